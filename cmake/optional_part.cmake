@@ -1,0 +1,12 @@
+# Declares the option ISPD_<name>, on by default when what it needs was found.
+function(optional_part name found needs)
+  if(found)
+    option(ISPD_${name} "Needs ${needs}" ON)
+  else()
+    option(ISPD_${name} "Needs ${needs}" OFF)
+  endif()
+  if(ISPD_${name} AND NOT found)
+    message(FATAL_ERROR "ISPD_${name} is on, but needs ${needs}")
+  endif()
+  message(STATUS "ISPD_${name}: ${ISPD_${name}}")
+endfunction()

@@ -1,0 +1,10 @@
+# Everything but main(), so that the tests can link it.
+add_library(daemon STATIC)
+target_link_libraries(daemon PUBLIC isp)
+
+add_subdirectory(files)
+add_subdirectory(sources)
+add_subdirectory(sinks)
+add_subdirectory(config)
+add_subdirectory(service)
+add_subdirectory(cli)

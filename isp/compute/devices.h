@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace ispd::compute {
+
+class Device;
+
+enum class Backend { Auto, OpenCl, Cuda };
+
+/// In order of preference.
+enum class DeviceKind { IntegratedGpu, DiscreteGpu, Cpu };
+
+struct DeviceInfo {
+  Backend backend = Backend::OpenCl;
+  DeviceKind kind = DeviceKind::Cpu;
+  std::string name;
+  std::string driver;
+  size_t memoryBytes = 0;
+  size_t localMemoryBytes = 0;
+  int maxGroupItems = 0;
+  int index = 0;  ///< Among the devices of its back end.
+
+  /// "NVIDIA H100 (discrete GPU, CUDA)".
+  std::string describe() const;
+};
+
+struct DeviceRequest {
+  Backend backend = Backend::Auto;
+  std::string name;  ///< Part of a device's name, in any letter case; empty for the best one.
+};
+
+struct DeviceList {
+  std::vector<DeviceInfo> devices;    ///< Best first.
+  std::vector<std::string> problems;  ///< Why a back end has no device, with the cure.
+};
+
+DeviceList listDevices(Backend backend = Backend::Auto);
+
+/// Opens the best device that matches, and logs which it is.
+std::shared_ptr<Device> openDevice(const DeviceRequest& request);
+
+}  // namespace ispd::compute

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "isp/base/geometry.h"
+
+namespace ispd {
+
+enum class ColorModel { Bayer, Mono, Rgb, Yuv };
+
+/// Named by the top-left 2x2. The value is red's place in it: bit 0 is its column, bit 1 its row.
+enum class BayerOrder { Rggb, Grbg, Gbrg, Bggr };
+
+/// 0 for red, 1 for green, 2 for blue.
+constexpr int colorAt(BayerOrder order, int x, int y) {
+  const int red = static_cast<int>(order);
+  return ((x ^ red) & 1) + ((y ^ (red >> 1)) & 1);
+}
+
+enum class Packing {
+  Byte,
+  Word,  ///< Little-endian, 16 bits.
+  Mipi,  ///< The high bytes of two or four samples, then their low bits.
+  Ipu3,  ///< 25 samples of 10 bits in 32 bytes.
+};
+
+enum class Arrangement { Interleaved, SemiPlanar, Planar };
+
+struct PixelFormat {
+  std::string name;
+  uint32_t fourcc = 0;  ///< V4L2's, or 0 where it has none.
+  ColorModel model = ColorModel::Mono;
+  int bits = 8;
+  Packing packing = Packing::Byte;
+  BayerOrder order = BayerOrder::Rggb;
+  Arrangement arrangement = Arrangement::Interleaved;
+  Size subsampling{1, 1};  ///< Pixels for each chroma sample.
+  int step = 1;            ///< Samples for each pixel in a row of the first plane.
+  /// Where R, G, B or Y, U, V sit among the samples that they are interleaved with.
+  std::array<int, 3> positions{};
+
+  /// Accepts V4L2's names, libcamera's names and fourccs in any letter case. Throws InputError.
+  static const PixelFormat& named(std::string_view name);
+  /// Null if ispd does not know the format.
+  static const PixelFormat* fromFourcc(uint32_t fourcc);
+  /// Planar YUV, as Y4M holds it. Null if there is none.
+  static const PixelFormat* planarYuv(Size subsampling, int bits);
+  static const std::vector<PixelFormat>& all();
+
+  /// The bytes that a row of the first plane needs.
+  int rowBytes(int width) const;
+  /// Whether a pipeline can produce it.
+  bool isOutput() const;
+  bool operator==(const PixelFormat& other) const { return name == other.name; }
+};
+
+}  // namespace ispd

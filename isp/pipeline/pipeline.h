@@ -1,0 +1,58 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "isp/compute/devices.h"
+#include "isp/pipeline/plan.h"
+
+namespace ispd {
+
+/// One input frame's outputs. Its memory is valid until the next call of submit() or receive().
+struct Result {
+  std::vector<FrameView> frames;  ///< In the order of Plan::addOutput().
+  std::vector<double> passMs;     ///< Device time in the order of Plan::passes(), while timing is on.
+};
+
+/// Runs a plan on a device, overlapping upload, compute and download. Use it from one thread.
+///
+///     while (source.read(pipeline.inputBuffer())) {
+///       pipeline.submit(metadata);
+///       if (pipeline.full()) use(pipeline.receive());
+///     }
+///     pipeline.endClip();
+///     while (pipeline.pending()) use(pipeline.receive());
+class Pipeline {
+public:
+  /// Compiles every kernel and takes all the memory that it will need.
+  Pipeline(std::shared_ptr<compute::Device> device, Plan plan);
+  Pipeline(const Pipeline&) = delete;
+  Pipeline& operator=(const Pipeline&) = delete;
+  ~Pipeline();
+
+  const Plan& plan() const;
+  const compute::DeviceInfo& device() const;
+  size_t deviceBytes() const;
+  void setTiming(bool on);
+
+  /// Where to put the next frame. Neither this nor submit() may be called while the pipeline is full().
+  std::span<uint8_t> inputBuffer();
+  void submit(const FrameMetadata& metadata);
+
+  /// Whether a result must be received before the next frame goes in.
+  bool full() const;
+  /// Whether receive() has a result to wait for. A stage that looks ahead holds its frames back.
+  bool pending() const;
+  const Result& receive();
+
+  /// Releases the frames that are held back. Once they are received, a new clip can start, with no history.
+  void endClip();
+
+private:
+  class Engine;
+  std::unique_ptr<Engine> engine_;
+};
+
+}  // namespace ispd

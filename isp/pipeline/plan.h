@@ -1,0 +1,62 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "isp/image/output_format.h"
+#include "isp/image/sensor_profile.h"
+#include "isp/pipeline/stage.h"
+
+namespace ispd {
+
+struct Graph;
+
+struct NamedStage {
+  std::string name;
+  std::unique_ptr<Stage> stage;
+  std::string origin;  ///< Where the user listed it, such as "cam.yaml:7", to start an error message with.
+};
+
+using Chain = std::vector<NamedStage>;
+
+struct PlanOptions {
+  /// Without it every per-pixel stage is a pass of its own, which is slower and serves to check fusion.
+  bool fuse = true;
+};
+
+struct PassSummary {
+  std::string name;  ///< The stages in it: "black_level+white_balance+demosaic".
+  Size size;
+  size_t bytesMoved = 0;  ///< Each plane that it reads or writes, counted once.
+};
+
+/// A chain and its outputs, turned into kernel passes. Planning needs no device.
+class Plan {
+public:
+  /// The tap before the first stage. Each stage has a tap after it, under the stage's name.
+  static constexpr const char* kSourceTap = "source";
+
+  /// Throws InputError if the chain makes no sense for the input.
+  Plan(const FrameFormat& input, const SensorProfile& sensor, Chain chain, PlanOptions options = {});
+  Plan(Plan&& other) noexcept;
+  ~Plan();
+
+  /// What the chain ends with.
+  PictureInfo picture() const;
+
+  /// Adds a tail that scales and packs the picture, and returns its place among a result's frames. The
+  /// tail starts at `tap`, or at the end of the chain, and runs `stages` first.
+  size_t addOutput(const OutputFormat& format, const std::string& tap = {}, Chain stages = {});
+
+  std::vector<PassSummary> passes() const;
+
+  /// The passes as they run: pruned and fused.
+  Graph compile() const;
+
+private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace ispd

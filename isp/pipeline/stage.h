@@ -1,0 +1,20 @@
+#pragma once
+
+#include "isp/base/param.h"
+
+namespace ispd {
+
+class Planner;
+struct FrameState;
+
+/// One step of a chain. Its parameters are set first, plan() runs once, and prepare() runs for every frame.
+class Stage : public Configurable {
+public:
+  /// Adds the stage's work. Throws InputError, saying why, if it cannot take the picture that reaches it.
+  virtual void plan(Planner& planner) = 0;
+
+  /// Works out a frame's kernel arguments, and records in `frame` what the stage does to the picture.
+  virtual void prepare(FrameState& /*frame*/) {}
+};
+
+}  // namespace ispd
