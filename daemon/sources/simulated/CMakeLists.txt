@@ -1,0 +1,9 @@
+target_sources(daemon PRIVATE
+  backdrop.cpp
+  raw_packing.cpp
+  sensor_model.cpp
+  shapes.cpp
+  simulated_source.cpp
+  still_life.cpp
+  stroke_font.cpp
+  test_targets.cpp)

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "daemon/sources/simulated/drawing.h"
+
+namespace ispd::simulated {
+
+/// The pixels of a sensor that sees the whole scene. A shape other than 16:9 sees more of the room.
+Grid viewOfScene(Size size);
+
+/// Everything that stands still: a table by a window.
+Drawing stillLife();
+
+/// What moves in front of it: a bright ball on the table, and a dim pendulum against the wall.
+Drawing movingObjects(double seconds);
+
+}  // namespace ispd::simulated
