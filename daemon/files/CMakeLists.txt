@@ -1,0 +1,26 @@
+find_package(PNG REQUIRED)
+find_package(JPEG REQUIRED)
+target_sources(daemon PRIVATE
+  container.cpp
+  frame_reader.cpp
+  headerless.cpp
+  input_file.cpp
+  jpeg.cpp
+  output_file.cpp
+  paths.cpp
+  picture.cpp
+  picture_reader.cpp
+  png.cpp
+  pnm.cpp
+  sample_depth.cpp
+  y4m.cpp)
+target_link_libraries(daemon PRIVATE PNG::PNG JPEG::JPEG)
+
+pkg_check_modules(LIBRAW IMPORTED_TARGET libraw_r>=0.20)
+optional_part(DNG "${LIBRAW_FOUND}" "LibRaw (libraw-dev)")
+if(ISPD_DNG)
+  find_package(Eigen3 REQUIRED NO_MODULE)
+  target_sources(daemon PRIVATE dng.cpp dng_color.cpp)
+  target_link_libraries(daemon PRIVATE PkgConfig::LIBRAW Eigen3::Eigen)
+  target_compile_definitions(daemon PUBLIC ISPD_DNG)
+endif()

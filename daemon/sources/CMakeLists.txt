@@ -1,3 +1,2 @@
-target_sources(daemon PRIVATE source.h)
-set_target_properties(daemon PROPERTIES LINKER_LANGUAGE CXX)
+target_sources(daemon PRIVATE file_source.cpp)
 add_subdirectory(simulated)

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace ispd {
+
+enum class Container {
+  Headerless,
+  Y4m,
+  Png,
+  Pnm,
+  Jpeg,
+  Dng,
+  Foreign,  ///< Well known, but left to FFmpeg: MP4 and the like.
+};
+
+constexpr size_t kLongestMagic = 9;
+
+/// What a file's first kLongestMagic bytes say that it is.
+Container containerByMagic(std::string_view start);
+Container containerByExtension(const std::string& path);
+
+}  // namespace ispd

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "daemon/files/frame_reader.h"
+#include "daemon/files/input_file.h"
+
+namespace ispd {
+
+/// The active area of a Bayer or monochrome DNG, with its levels and colour. Only in builds with ISPD_DNG.
+std::unique_ptr<FrameReader> makeDngReader(InputFile& file);
+
+}  // namespace ispd

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <optional>
+#include <span>
+
+#include "isp/base/matrix.h"
+
+namespace ispd {
+
+/// A camera's response under one light.
+struct DngCalibration {
+  int illuminant = 0;  ///< An Exif light source.
+  Matrix3 cameraFromXyz;
+};
+
+/// The matrix from balanced camera RGB to linear sRGB, for the light in which grey reads as `neutral`
+/// (daylight if unknown). Takes one or two calibrations; gives nothing if they make no sense.
+std::optional<Matrix3> srgbFromBalancedCamera(std::span<const DngCalibration> calibrations,
+                                              const std::optional<Vector3>& neutral);
+
+}  // namespace ispd

@@ -1,0 +1,114 @@
+#include "daemon/files/jpeg.h"
+
+#include <array>
+#include <cstdio>
+
+// Each of these needs the header before it.
+#include <jpeglib.h>
+
+#include <jerror.h>
+
+#include "daemon/files/jump_guard.h"
+#include "isp/base/error.h"
+
+namespace ispd {
+namespace {
+
+class JpegDecoder {
+public:
+  explicit JpegDecoder(InputFile& file) : file_(file) {
+    jpeg_.err = jpeg_std_error(&errors_);
+    jpeg_.client_data = this;
+    errors_.error_exit = onError;
+    errors_.emit_message = onMessage;
+    source_.init_source = source_.term_source = [](j_decompress_ptr) {};
+    source_.fill_input_buffer = onRead;
+    source_.skip_input_data = onSkip;
+    source_.resync_to_restart = jpeg_resync_to_restart;
+  }
+  JpegDecoder(const JpegDecoder&) = delete;
+  JpegDecoder& operator=(const JpegDecoder&) = delete;
+  ~JpegDecoder() { jpeg_destroy_decompress(&jpeg_); }
+
+  DecodedPicture decode() {
+    guard_.run([&] {
+      jpeg_create_decompress(&jpeg_);
+      jpeg_.src = &source_;
+      jpeg_read_header(&jpeg_, TRUE);
+    });
+    const bool color = jpeg_.num_components > 1;
+    const Size size{static_cast<int>(jpeg_.image_width), static_cast<int>(jpeg_.image_height)};
+    DecodedPicture picture = DecodedPicture::describe(file_.name(), size, color, UINT8_MAX);
+    picture.bytes.resize(picture.format.byteSize());
+    const size_t rowBytes = picture.format.pixel.rowBytes(size.width);
+    guard_.run([&] {
+      jpeg_.out_color_space = color ? JCS_RGB : JCS_GRAYSCALE;
+      jpeg_start_decompress(&jpeg_);
+      while (jpeg_.output_scanline < jpeg_.output_height) {
+        JSAMPROW row = &picture.bytes[jpeg_.output_scanline * rowBytes];
+        jpeg_read_scanlines(&jpeg_, &row, 1);
+      }
+      jpeg_finish_decompress(&jpeg_);
+    });
+    return picture;
+  }
+
+private:
+  static void onError(j_common_ptr jpeg) {
+    auto& self = *static_cast<JpegDecoder*>(jpeg->client_data);
+    std::array<char, JMSG_LENGTH_MAX> message{};
+    jpeg->err->format_message(jpeg, message.data());
+    self.guard_.callback(
+        [&] { throw InputError("cannot decode {}: {}", self.file_.name(), message.data()); });
+  }
+
+  /// libjpeg only warns of lost pixels, and makes up others.
+  static void onMessage(j_common_ptr jpeg, int /*level*/) {
+    const int code = jpeg->err->msg_code;
+    if (code == JWRN_HIT_MARKER || code == JWRN_HUFF_BAD_CODE || code == JWRN_MUST_RESYNC)
+      onError(jpeg);
+  }
+
+  static boolean onRead(j_decompress_ptr jpeg) {
+    auto& self = *static_cast<JpegDecoder*>(jpeg->client_data);
+    self.guard_.callback([&] { self.fillBuffer(); });
+    return TRUE;
+  }
+
+  static void onSkip(j_decompress_ptr jpeg, long count) {
+    for (; count > 0; --count) {
+      if (jpeg->src->bytes_in_buffer == 0)
+        onRead(jpeg);
+      ++jpeg->src->next_input_byte;
+      --jpeg->src->bytes_in_buffer;
+    }
+  }
+
+  /// Stops at any byte that could end the picture, so that what follows it stays in the file.
+  void fillBuffer() {
+    size_t count = 0;
+    do {
+      const std::optional<char> next = file_.get();
+      if (!next)
+        throw InputError("{} is truncated: the JPEG has no end", file_.name());
+      buffer_[count++] = static_cast<JOCTET>(*next);
+    } while (count < buffer_.size() && buffer_[count - 1] != JPEG_EOI);
+    source_.next_input_byte = buffer_.data();
+    source_.bytes_in_buffer = count;
+  }
+
+  InputFile& file_;
+  JumpGuard guard_;
+  jpeg_decompress_struct jpeg_{};
+  jpeg_error_mgr errors_{};
+  jpeg_source_mgr source_{};
+  std::array<JOCTET, 4096> buffer_{};
+};
+
+}  // namespace
+
+DecodedPicture decodeJpeg(InputFile& file) {
+  return JpegDecoder(file).decode();
+}
+
+}  // namespace ispd

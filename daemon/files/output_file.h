@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "daemon/files/unique_fd.h"
+
+namespace ispd {
+
+/// A file that takes the place of `path` in commit(), and leaves no trace without it. Pipes, devices and
+/// standard output ("-") are written directly.
+class OutputFile {
+public:
+  /// Throws InputError if the path cannot be written.
+  explicit OutputFile(const std::string& path);
+  OutputFile(const OutputFile&) = delete;
+  OutputFile& operator=(const OutputFile&) = delete;
+  ~OutputFile();
+
+  const std::string& name() const { return name_; }
+
+  void write(std::span<const uint8_t> bytes);
+  void write(std::string_view text);
+  /// Gives up the descriptor ahead of commit(), so that thousands of files can wait for it.
+  void close();
+  void commit();
+
+private:
+  void openTemporary();
+  [[noreturn]] void failToOpen() const;
+  [[noreturn]] void failToWrite() const;
+
+  std::string name_;
+  std::string target_;     ///< Past any symbolic links. Empty when writing directly.
+  std::string temporary_;  ///< Empty while the file has no name.
+  UniqueFd fd_;
+};
+
+}  // namespace ispd

@@ -1,0 +1,175 @@
+#include "daemon/sinks/file_sink.h"
+
+#include <deque>
+#include <map>
+
+#include "daemon/files/container.h"
+#include "daemon/files/encoding_choice.h"
+#include "daemon/files/paths.h"
+#include "daemon/files/picture.h"
+#include "daemon/files/png.h"
+#include "daemon/files/pnm.h"
+#include "daemon/files/y4m.h"
+#include "isp/base/error.h"
+
+namespace ispd {
+namespace {
+
+const PixelFormat& defaultForY4m(const FrameFormat& input, bool mono) {
+  if (mono && (input.isRaw() || input.pixel.model != ColorModel::Mono))
+    return PixelFormat::named("GREY");
+  if (mono)
+    return y4mHolds(input.pixel) ? input.pixel : PixelFormat::named("Y16");
+  if (input.pixel.model == ColorModel::Yuv)
+    return *PixelFormat::planarYuv(input.pixel.subsampling, input.pixel.bits);
+  return PixelFormat::named("YU12");
+}
+
+const PixelFormat& defaultForPicture(const std::string& path, bool mono) {
+  const std::string extension = extensionOf(path);
+  return PixelFormat::named(extension == ".pgm" || (mono && extension != ".ppm") ? "GREY" : "RGB24");
+}
+
+const PixelFormat& defaultForHeaderless(const std::string& path) {
+  static const std::map<std::string, std::string_view> kFormats{
+      {".nv12", "NV12"}, {".nv21", "NV21"}, {".yuv", "YU12"},  {".yu12", "YU12"},
+      {".i420", "YU12"}, {".yuyv", "YUYV"}, {".uyvy", "UYVY"}, {".rgb", "RGB24"},
+      {".rgba", "RGBA"}, {".grey", "GREY"}, {".gray", "GREY"}};
+  const auto found = kFormats.find(extensionOf(path));
+  if (found == kFormats.end())
+    throw InputError(
+        "the name {} does not say what to write; end it in .y4m, .png or .ppm, or give "
+        "--out-format (such as NV12) for a headerless file",
+        path);
+  return PixelFormat::named(found->second);
+}
+
+/// Video keeps the encoding that it came in, as long as it stays YUV or stays grey.
+YuvEncoding defaultEncoding(const FrameFormat& input, const PixelFormat& output, bool isPicture) {
+  if (!isPicture && !input.isRaw() && input.pixel.model == output.model)
+    return input.encoding;
+  return {input.pixel.model == ColorModel::Yuv ? input.encoding.matrix : YuvMatrix::Bt601,
+          output.model == ColorModel::Yuv ? YuvRange::Limited : YuvRange::Full};
+}
+
+class FileSink : public Sink {
+public:
+  Params params() override {
+    Params params{
+        {"path", &path_, "A file, a sequence such as out%04d.png, or - for standard output."},
+        {"format", &format_, "The pixel format, where the extension does not settle it."},
+        {"size", &size_, "The frame size; auto is the picture's."},
+        {"fit", &fit_, {"crop", "stretch"}, "How the picture goes into a frame of another shape."},
+        encoding_.matrixParam("The YUV matrix; auto is a YUV input's, or else BT.601."),
+        encoding_.rangeParam("The range; auto is the input's, or else limited for YUV and full for grey."),
+    };
+    for (Param& param : params)
+      param = std::move(param).rebuilds();
+    return params;
+  }
+
+  OutputFormat negotiate(const StreamInfo& stream, const PictureInfo& picture) override {
+    if (path_.empty())
+      throw InputError("a file sink needs a path");
+    container_ = path_ == "-" && !hasFormat() ? Container::Y4m : containerByExtension(path_);
+    if (container_ != Container::Headerless && container_ != Container::Y4m && !isPicture())
+      throw InputError(
+          "cannot write {} files; write .y4m or .png, or let FFmpeg encode: "
+          "ispd process INPUT -o - | ffmpeg -i - {}",
+          extensionOf(path_), path_);
+    sequence_ = SequencePattern::parse(path_);
+    fps_ = stream.fps;
+
+    FrameFormat frame{hasFormat() ? PixelFormat::named(format_)
+                                  : defaultFormat(stream.format, picture.model == ColorModel::Mono),
+                      size_.empty() ? picture.size : size_};
+    checkHolds(frame.pixel);
+    frame.encoding = encoding_.over(defaultEncoding(stream.format, frame.pixel, isPicture()));
+    frame.validate();
+    return {frame, fit_};
+  }
+
+  void open() override {
+    files_.clear();
+    frames_ = 0;
+    files_.emplace_back(sequence_ ? sequence_->path(0) : path_);
+  }
+
+  void write(const FrameView& frame) override {
+    const bool startsFile = frames_ == 0 || sequence_;
+    if (container_ == Container::Png && !startsFile)
+      throw InputError(
+          "{} can hold only one frame, and there are more; name a sequence such as out%04d.png, "
+          "or give --frames 1",
+          path_);
+    OutputFile& file =
+        sequence_ && frames_ > 0 ? files_.emplace_back(sequence_->path(frames_)) : files_.back();
+    if (container_ == Container::Y4m) {
+      if (startsFile)
+        file.write(y4mHeader(*frame.format, fps_));
+      file.write(kY4mFrameHeader);
+    }
+    if (container_ == Container::Png)
+      writePng(file, frame);
+    else if (container_ == Container::Pnm)
+      writePnm(file, frame);
+    else
+      file.write(frame.bytes.first(frame.format->byteSize()));
+    if (sequence_)
+      file.close();
+    ++frames_;
+  }
+
+  void finish() override {
+    // A run without frames has nothing to replace the old file with.
+    if (frames_ > 0) {
+      for (OutputFile& file : files_)
+        file.commit();
+    }
+    files_.clear();
+  }
+
+private:
+  bool hasFormat() const { return !format_.empty() && format_ != "auto"; }
+  bool isPicture() const { return container_ == Container::Png || container_ == Container::Pnm; }
+
+  const PixelFormat& defaultFormat(const FrameFormat& input, bool mono) const {
+    if (container_ == Container::Y4m)
+      return defaultForY4m(input, mono);
+    return isPicture() ? defaultForPicture(path_, mono) : defaultForHeaderless(path_);
+  }
+
+  void checkHolds(const PixelFormat& pixel) const {
+    if (!pixel.isOutput())
+      throw InputError(
+          "{} is a sensor's format, which cannot be written; use one such as NV12, YUYV or RGB24",
+          pixel.name);
+    if (container_ == Container::Y4m && !y4mHolds(pixel))
+      throw InputError(
+          "{} cannot hold {}; Y4M takes grey or planar YUV, such as GREY, Y16, YU12, YUV422P or "
+          "YUV444P10",
+          path_, pixel.name);
+    if (isPicture())
+      checkPictureFormat(path_, pixel);
+  }
+
+  std::string path_;
+  std::string format_;
+  Size size_;
+  Fit fit_ = Fit::Crop;
+  EncodingChoice encoding_;
+
+  Container container_ = Container::Headerless;
+  std::optional<SequencePattern> sequence_;
+  Fraction fps_;
+  std::deque<OutputFile> files_;  ///< All wait for finish().
+  uint64_t frames_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Sink> makeFileSink() {
+  return std::make_unique<FileSink>();
+}
+
+}  // namespace ispd
