@@ -1,0 +1,186 @@
+#include "daemon/sinks/file_sink.h"
+
+#include <array>
+#include <csignal>
+#include <numeric>
+
+#include "daemon/files/paths.h"
+#include "daemon/files/picture.h"
+#include "daemon/files/unique_fd.h"
+#include "tests/unit/files/file_helpers.h"
+
+namespace ispd::test {
+namespace {
+
+namespace fs = std::filesystem;
+
+class FileSinkTest : public FileTest {
+protected:
+  /// Makes a new sink, for a 2x2 stream of the given format.
+  const FrameFormat& negotiate(const std::string& name, const char* input, const Settings& settings = {}) {
+    const PixelFormat& pixel = PixelFormat::named(input);
+    sink_ = makeFileSink();
+    configure(*sink_, name == "-" || name[0] == '/' ? name : folder_ / name, settings);
+    const StreamInfo stream{{pixel, {2, 2}, 0, 0, monoIsRaw_, encoding_}, {25, 1}};
+    format_ =
+        sink_->negotiate(stream, {pixel.model == ColorModel::Bayer ? ColorModel::Rgb : pixel.model, {2, 2}})
+            .frame;
+    return format_;
+  }
+
+  /// Writes the letters from 'A' on, and returns them.
+  std::string write() {
+    std::vector<uint8_t> bytes(format_.byteSize());
+    std::iota(bytes.begin(), bytes.end(), 'A');
+    sink_->write({&format_, bytes});
+    return {bytes.begin(), bytes.end()};
+  }
+
+  void writeFrames(int count) {
+    sink_->open();
+    for (int i = 0; i < count; ++i)
+      write();
+  }
+
+  ptrdiff_t fileCount() const { return std::distance(fs::directory_iterator(folder_.path()), {}); }
+
+  bool monoIsRaw_ = false;
+  YuvEncoding encoding_{YuvMatrix::Bt709, YuvRange::Full};
+  std::unique_ptr<Sink> sink_;
+  FrameFormat format_;
+};
+
+TEST_F(FileSinkTest, ChoosesTheFormatByNameAndInput) {
+  for (const auto& [name, input, output] :
+       std::vector<std::array<const char*, 3>>{{"a.y4m", "SRGGB10P", "YU12"},
+                                               {"a.y4m", "YUYV", "YUV422P"},
+                                               {"-", "YUV444P10", "YUV444P10"},
+                                               {"a.y4m", "Y12", "Y12"},
+                                               {"a.PNG", "RGB48", "RGB24"},
+                                               {"a.png", "Y16", "GREY"},
+                                               {"a.pgm", "NV12", "GREY"},
+                                               {"a.ppm", "GREY", "RGB24"},
+                                               {"a.nv12", "RGB24", "NV12"}})
+    EXPECT_EQ(negotiate(name, input).pixel.name, output) << name << " from " << input;
+  EXPECT_EQ(fileCount(), 0);
+}
+
+TEST_F(FileSinkTest, ChoosesTheEncoding) {
+  EXPECT_EQ(negotiate("a.y4m", "NV12").encoding, encoding_);
+  EXPECT_EQ(negotiate("a.y4m", "SRGGB8").encoding, (YuvEncoding{YuvMatrix::Bt601, YuvRange::Limited}));
+  EXPECT_EQ(negotiate("a.y4m", "RGB24", {{"matrix", "bt709"}, {"range", "full"}}).encoding, encoding_);
+  encoding_.range = YuvRange::Limited;
+  EXPECT_EQ(negotiate("a.y4m", "GREY").encoding.range, YuvRange::Limited);
+  EXPECT_EQ(negotiate("a.png", "GREY").encoding.range, YuvRange::Full);
+  monoIsRaw_ = true;
+  EXPECT_EQ(negotiate("a.y4m", "Y10").encoding.range, YuvRange::Full);
+  EXPECT_EQ(format_.pixel.name, "GREY");
+}
+
+TEST_F(FileSinkTest, RefusesWhatItCannotWrite) {
+  EXPECT_TRUE(failsWith([&] { negotiate("a.mp4", "NV12"); }, {"ffmpeg"}));
+  EXPECT_TRUE(failsWith([&] { negotiate("a.bin", "NV12"); }, {"--out-format"}));
+  EXPECT_TRUE(failsWith([&] { negotiate("a.png", "NV12", {{"format", "NV12"}}); }, {"cannot hold", "RGB48"}));
+  EXPECT_TRUE(failsWith([&] { negotiate("a.y4m", "NV12", {{"format", "RGB24"}}); }, {"cannot hold"}));
+  EXPECT_TRUE(failsWith([&] { negotiate("a.raw", "NV12", {{"format", "SRGGB8"}}); }, {"SRGGB8"}));
+  negotiate("none/a.y4m", "NV12");
+  EXPECT_TRUE(failsWith([&] { sink_->open(); }, {"no folder"}));
+  negotiate("a.png", "NV12");
+  EXPECT_TRUE(failsWith([&] { writeFrames(2); }, {"%04d", "--frames 1"}));
+}
+
+TEST_F(FileSinkTest, WritesTheExpectedBytes) {
+  const auto written = [&](const char* name, const char* format) {
+    negotiate(name, "NV12", {{"format", format}});
+    writeFrames(2);
+    sink_->finish();
+    return contents(name);
+  };
+  EXPECT_EQ(written("a.y4m", "YU12"),
+            "YUV4MPEG2 W2 H2 F25:1 Ip A1:1 C420jpeg XCOLORRANGE=FULL\nFRAME\nABCDEFFRAME\nABCDEF");
+  EXPECT_EQ(written("a.pgm", "Y16"), "P5\n2 2\n65535\nBADCFEHGP5\n2 2\n65535\nBADCFEHG");
+  EXPECT_EQ(written("a.bin", "NV12"), "ABCDEFABCDEF");
+}
+
+TEST_F(FileSinkTest, PngReadsBack) {
+  for (const char* format : {"GREY", "Y16", "RGB24", "RGB48", "RGBA"}) {
+    negotiate("a.png", "NV12", {{"format", format}});
+    sink_->open();
+    const std::string frame = write();
+    sink_->finish();
+    const std::string expected = format_.pixel.step == 4 ? "ABCEFGIJKMNO" : frame;
+    EXPECT_EQ(readClip(put("two.png", contents("a.png") + contents("a.png"))).frames, Frames(2, expected));
+  }
+}
+
+TEST_F(FileSinkTest, WritePictureDropsRowPadding) {
+  const FrameFormat format{PixelFormat::named("GREY"), {1, 2}, 2};
+  const std::array<uint8_t, 4> bytes{'a', '.', 'b', '.'};
+  for (const char* name : {"a.png", "a.pgm"}) {
+    writePicture(folder_ / name, {&format, bytes});
+    EXPECT_EQ(readClip(folder_ / name).frames, Frames{"ab"});
+  }
+}
+
+TEST_F(FileSinkTest, OnlyAFinishedRunLeavesFiles) {
+  for (const char* name : {"00.nv12", "%02d.nv12"}) {
+    put("00.nv12", "old");
+    negotiate(name, "NV12");
+    writeFrames(3);
+    sink_.reset();
+    EXPECT_EQ(contents("00.nv12"), "old");
+    EXPECT_EQ(fileCount(), 1);
+  }
+  negotiate("%02d.nv12", "NV12");
+  writeFrames(3);
+  sink_->finish();
+  EXPECT_EQ(contents("00.nv12") + contents("02.nv12"), "ABCDEFABCDEF");
+  EXPECT_EQ(fileCount(), 3);
+}
+
+TEST_F(FileSinkTest, FollowsLinksAndKeepsTheMode) {
+  fs::permissions(put("real", "old"), fs::perms{0640});
+  fs::create_symlink("real", folder_ / "link.nv12");
+  negotiate("link.nv12", "NV12");
+  writeFrames(1);
+  sink_->finish();
+  EXPECT_EQ(contents("real"), "ABCDEF");
+  EXPECT_EQ(fs::status(folder_ / "real").permissions(), fs::perms{0640});
+}
+
+TEST_F(FileSinkTest, ReportsAClosedPipe) {
+  std::array<int, 2> ends{};
+  ASSERT_EQ(pipe(ends.data()), 0);
+  UniqueFd reader(ends[0]);
+  const UniqueFd writer(ends[1]);
+  negotiate(fmt::format("/dev/fd/{}", writer.get()), "NV12", {{"format", "NV12"}});
+  writeFrames(1);
+  reader.reset();
+  const auto handler = std::signal(SIGPIPE, SIG_IGN);
+  EXPECT_TRUE(failsWith<Error>([&] { write(); }, {"closed the pipe"}));
+  std::signal(SIGPIPE, handler);
+}
+
+TEST_F(FileSinkTest, ReportsAFullDisk) {
+  if (!fs::is_character_file("/dev/full"))
+    GTEST_SKIP() << "there is no /dev/full";
+  fs::create_symlink("/dev/full", folder_ / "a.png");
+  negotiate("a.png", "NV12");
+  EXPECT_TRUE(failsWith<Error>([&] { writeFrames(1); }, {"a.png", "disk is full"}));
+}
+
+TEST_F(FileSinkTest, FindsOutputsThatWouldOverwriteTheInput) {
+  const std::string input = put("a01.png", "x");
+  fs::create_symlink(input, folder_ / "soft");
+  fs::create_hard_link(input, folder_ / "b0.png");
+  for (const char* name : {"./a01.png", "soft", "b0.png", "a%02d.png", "b%d.png"}) {
+    EXPECT_TRUE(overlaps(input, folder_ / name)) << name;
+    EXPECT_TRUE(overlaps(folder_ / name, input)) << name;
+  }
+  EXPECT_TRUE(overlaps(folder_ / "c%02d.png", folder_ / "c%02d.png"));
+  for (const char* name : {"a02.png", "a%03d.png", "c%02d.png"})
+    EXPECT_FALSE(overlaps(input, folder_ / name)) << name;
+}
+
+}  // namespace
+}  // namespace ispd::test
