@@ -43,6 +43,25 @@ std::optional<Vector3> positiveVectorOf(const float* values) {
   return Vector3{values[0], values[1], values[2]};
 }
 
+/// LibRaw moves an odd corner of the active area inwards, but leaves the black pattern at the stated corner.
+class Decoder : public LibRaw {
+public:
+  Decoder() {
+    callbacks.post_identify_cb = [](void* context) {
+      auto& self = static_cast<Decoder&>(*static_cast<LibRaw*>(context));
+      self.statedLeft_ = self.imgdata.sizes.left_margin;
+      self.statedTop_ = self.imgdata.sizes.top_margin;
+    };
+  }
+
+  int movedRight() const { return imgdata.sizes.left_margin - statedLeft_; }
+  int movedDown() const { return imgdata.sizes.top_margin - statedTop_; }
+
+private:
+  int statedLeft_ = 0;
+  int statedTop_ = 0;
+};
+
 class DngReader : public FrameReader {
 public:
   explicit DngReader(InputFile& file) : name_(file.name()) {
@@ -122,6 +141,8 @@ private:
     const size_t columns = color.cblack[5];
     if (rows * columns == 0 || rows * columns > LIBRAW_CBLACK_SIZE - 6)
       return base;
+    x += raw_.movedRight();
+    y += raw_.movedDown();
     float sum = 0;
     for (size_t row = 0; row < rows; ++row) {
       for (size_t column = 0; column < columns; ++column)
@@ -148,7 +169,8 @@ private:
   void readColor() {
     const libraw_colordata_t& color = raw_.imgdata.color;
     const std::optional<Vector3> neutral = positiveVectorOf(color.dng_levels.asshotneutral);
-    if (neutral)
+    // Cameras write ones when their white balance was off, which says nothing about the light.
+    if (neutral && *neutral != Vector3{1, 1, 1})
       info_.sensor.balance = {(*neutral)[1] / (*neutral)[0], 1, (*neutral)[1] / (*neutral)[2]};
     const Matrix3 analogBalance =
         Matrix3::diagonal(positiveVectorOf(color.dng_levels.analogbalance).value_or(Vector3{1, 1, 1}));
@@ -162,7 +184,7 @@ private:
   }
 
   std::string name_;
-  LibRaw raw_;
+  Decoder raw_;
   bool damaged_ = false;
   bool done_ = false;
 };

@@ -226,6 +226,23 @@ TEST_F(FileSourceTest, ReadsADngsActiveAreaAndLevels) {
   EXPECT_FALSE(clip.stream.sensor.colorMatrix);
 }
 
+TEST_F(FileSourceTest, ADngsPatternsStartAtItsActiveArea) {
+  TinyDng dng;
+  dng.fields[TinyDng::ActiveArea].values = {1, 3, 29, 31};
+  const Clip clip = readClip(put("a.dng", dng.bytes()));
+  // LibRaw may move the corner to an even place, and then the patterns must move with it.
+  const int corner = static_cast<uint8_t>(clip.frames.at(0)[0]);
+  const int x = corner % 32 - 3;
+  const int y = corner / 32 - 1;
+  const auto black = clip.stream.sensor.blackLevel.value_or(std::array<float, 4>{});
+  for (int i = 0; i < 4; ++i) {
+    const int column = (x + i % 2) % 2;
+    const int row = (y + i / 2) % 2;
+    EXPECT_EQ(colorAt(clip.stream.format.pixel.order, i % 2, i / 2), colorAt(BayerOrder::Grbg, column, row));
+    EXPECT_FLOAT_EQ(black[i] * 4095, 60 + 2 * row + column);
+  }
+}
+
 TEST_F(FileSourceTest, TakesTheDngMatrixOfTheLightAsShot) {
   // In daylight this camera sees sRGB, with red halved and blue quartered.
   TinyDng dng;
@@ -240,6 +257,12 @@ TEST_F(FileSourceTest, TakesTheDngMatrixOfTheLightAsShot) {
   const Matrix3 matrix = sensor.colorMatrix.value_or(Matrix3::diagonal({}));
   for (size_t i = 0; i < 9; ++i)
     EXPECT_NEAR(matrix.rows[i / 3][i % 3], i % 4 == 0 ? 1 : 0, 0.005);
+}
+
+TEST_F(FileSourceTest, ANeutralOfOnesIsNoBalance) {
+  TinyDng dng;
+  dng.fields[TinyDng::Neutral] = {TinyDng::Rational, {1, 1, 1}};
+  EXPECT_FALSE(readClip(put("a.dng", dng.bytes())).stream.sensor.balance);
 }
 
 TEST_F(FileSourceTest, ReadsAMonochromeDng) {
