@@ -1,10 +1,50 @@
 find_package(spdlog REQUIRED)
+find_package(OpenCL REQUIRED)
+optional_part(CUDA TRUE "nothing to build: the driver and NVRTC are loaded at run time")
+
+file(GLOB kernel_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/cl_kernels/*.cl ${PROJECT_SOURCE_DIR}/cl_kernels/*.h)
+add_custom_command(
+  OUTPUT kernel_files.inc
+  COMMAND ${CMAKE_COMMAND} "-DINPUTS=${kernel_files}" -DOUTPUT=kernel_files.inc
+          -P ${PROJECT_SOURCE_DIR}/cmake/embed_files.cmake
+  DEPENDS ${kernel_files} ${PROJECT_SOURCE_DIR}/cmake/embed_files.cmake
+  VERBATIM)
+file(GLOB stage_sources CONFIGURE_DEPENDS stages/*.cpp)
 
 add_library(isp STATIC
   base/log.cpp
   base/param.cpp
   base/text.cpp
+  compute/devices.cpp
+  compute/opencl/opencl_device.cpp
+  compute/opencl/pocl_setup.cpp
+  compute/program_cache.cpp
+  control/balance.cpp
+  control/levels.cpp
+  control/noise_estimate.cpp
+  control/noise_model.cpp
+  control/statistics.cpp
+  image/color.cpp
   image/frame.cpp
-  image/pixel_format.cpp)
-target_include_directories(isp PUBLIC ${PROJECT_SOURCE_DIR})
-target_link_libraries(isp PUBLIC fmt::fmt Threads::Threads PRIVATE spdlog::spdlog)
+  image/pixel_format.cpp
+  pipeline/buffer_pool.cpp
+  pipeline/fusion.cpp
+  pipeline/geometry_passes.cpp
+  pipeline/kernel_files.cpp
+  pipeline/kernel_source.cpp
+  pipeline/launcher.cpp
+  pipeline/output_tail.cpp
+  pipeline/pipeline.cpp
+  pipeline/plan.cpp
+  pipeline/plane.cpp
+  pipeline/planner.cpp
+  pipeline/shape.cpp
+  ${stage_sources}
+  kernel_files.inc)
+target_include_directories(isp PUBLIC ${PROJECT_SOURCE_DIR} PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(isp PUBLIC fmt::fmt Threads::Threads PRIVATE spdlog::spdlog OpenCL::OpenCL ${CMAKE_DL_LIBS})
+
+if(ISPD_CUDA)
+  target_sources(isp PRIVATE compute/cuda/cuda_device.cpp compute/cuda/nvrtc.cpp)
+  target_compile_definitions(isp PUBLIC ISPD_CUDA)
+endif()

@@ -27,7 +27,9 @@ struct Result {
 class Pipeline {
 public:
   /// Compiles every kernel and takes all the memory that it will need.
-  Pipeline(std::shared_ptr<compute::Device> device, Plan plan);
+  /// `shapeFor` lays the work out as for another kind of device, so that a CPU can check a GPU's kernels.
+  Pipeline(std::shared_ptr<compute::Device> device, Plan plan,
+           std::optional<compute::DeviceKind> shapeFor = {});
   Pipeline(const Pipeline&) = delete;
   Pipeline& operator=(const Pipeline&) = delete;
   ~Pipeline();

@@ -1,0 +1,16 @@
+// A 3x3 matrix and an offset: colour correction, and every change between RGB, YUV and grey.
+
+typedef struct {
+  float matrix[3][3];
+  float offset[3];
+} AffineParams;
+
+INLINE Pixel affine(Pixel in, Site site, const AffineParams* params) {
+  Pixel out;
+  UNROLLED (row, 3) {
+    out.c[row] = params->offset[row];
+    UNROLLED (column, 3)
+      out.c[row] += params->matrix[row][column] * in.c[column];
+  }
+  return out;
+}

@@ -1,0 +1,101 @@
+// A work-group owns a tile of the output, and its items work through it in blocks. The pixel functions that
+// the planner fused into a pass run here, as on_load() and on_store().
+
+typedef struct {
+  Quad row[2];
+} Block;
+
+// A place in the frame, and the same place in the work-group's tile.
+typedef struct {
+  int x;
+  int y;
+  int quad;
+  int row;
+} Spot;
+
+#define TILE_VECTORS (TILE_WIDTH / (4 * LANES))
+
+INLINE Spot spot_in_tile(int quad, int row) {
+  const Spot spot = {group_column() * TILE_WIDTH + 4 * quad, group_row() * TILE_HEIGHT + row, quad, row};
+  return spot;
+}
+
+// Runs its statement once with `spot` defined, if `wanted` holds for it.
+#define AT_SPOT(spot, quad, row, wanted) \
+  for (Spot spot = spot_in_tile(quad, row), *once = &spot; once && (wanted); once = 0)
+
+// Visits the top-left corner of every 4 x BLOCK_ROWS pixels that the work-group has in `plane`.
+#define FOR_EACH_BLOCK(spot, plane)                                          \
+  SHARE_OUT (job, TILE_HEIGHT / BLOCK_ROWS * TILE_VECTORS)                   \
+  AT_SPOT(spot, job % TILE_VECTORS * LANES, job / TILE_VECTORS * BLOCK_ROWS, \
+          spot.x < (plane).at.width && spot.y < (plane).at.height)
+
+#define FOR_EACH_PIXEL(r, i) \
+  UNROLLED (r, 2)            \
+    UNROLLED (i, 4)
+
+INLINE Site site_of(int x, int y, int r, int i) {
+  const Site site = {lane_columns(x + i), y + r, 2 * r + i % 2};
+  return site;
+}
+
+INLINE Block load_plane_block(Plane plane, int x, int y, int border) {
+  Block block;
+  UNROLLED (r, 2)
+    block.row[r] = load_bordered_quad(plane, x, y + r, border);
+  return block;
+}
+
+// `x` is a multiple of 4 and `y` of 2, here and below.
+INLINE Block load_block(const Pass* pass, int x, int y, int border) {
+  Block block = load_plane_block(pass->src, x, y, border);
+  FOR_EACH_PIXEL (r, i)
+    block.row[r].at[i] = on_load(pass, block.row[r].at[i], site_of(x, y, r, i));
+  return block;
+}
+
+// Averages U and V down to the plane's sampling. At an odd edge the last pixel stands alone.
+INLINE Quad subsampled_row(const Pass* pass, Layout layout, const Block* block, int x, int y, int r) {
+  Quad quad = block->row[r];
+  UNROLLED (i, layout.halved_y ? 4 : 0) {
+    UNROLLED (c, 3) {
+      const floatN below = y + 1 < pass->dst.at.height ? block->row[1].at[i].c[c] : quad.at[i].c[c];
+      quad.at[i].c[c] = 0.5f * (quad.at[i].c[c] + below);
+    }
+  }
+  UNROLLED (i, layout.halved_x ? 2 : 0) {
+    UNROLLED (c, 2) {
+      const floatN left = quad.at[2 * i].c[c + 1];
+      const floatN right =
+          lane_columns(x + 2 * i + 1) < pass->dst.at.width ? quad.at[2 * i + 1].c[c + 1] : left;
+      quad.at[2 * i].c[c + 1] = 0.5f * (left + right);
+    }
+  }
+  return quad;
+}
+
+INLINE void store_chroma(const Pass* pass, const Block* block, int x, int y) {
+  const Layout layout = pass->dst_chroma.layout;
+  UNROLLED (r, 2 >> layout.halved_y) {
+    const Quad yuv = subsampled_row(pass, layout, block, x, y, r);
+    Quad uv = yuv;
+    UNROLLED (i, 4 >> layout.halved_x) {
+      UNROLLED (c, 2)
+        uv.at[i].c[c] = yuv.at[i << layout.halved_x].c[c + 1];
+    }
+    store_pixels(pass->dst_chroma, x >> layout.halved_x, (y >> layout.halved_y) + r, uv,
+                 4 >> layout.halved_x);
+  }
+}
+
+INLINE void store_block(const Pass* pass, int x, int y, Block block) {
+  const Layout layout = pass->dst.layout;
+  FOR_EACH_PIXEL (r, i)
+    block.row[r].at[i] = on_store(pass, block.row[r].at[i], site_of(x, y, r, i));
+  UNROLLED (r, 2) {
+    const bool paired = layout.channels == 3 && layout.halved_x;
+    store_quad(pass->dst, x, y + r, paired ? subsampled_row(pass, layout, &block, x, y, r) : block.row[r]);
+  }
+  if (pass->dst_chroma.layout.channels)
+    store_chroma(pass, &block, x, y);
+}

@@ -1,0 +1,42 @@
+// The pass with no work of its own: it changes the format, and carries pixel functions that have no
+// neighbour to fuse into. It alone joins a luma plane with its chroma.
+
+INLINE Quad chroma_row(Plane chroma, bool smooth, int x, int y) {
+  if (!chroma.layout.halved_x)
+    return load_quad(chroma, x, y);
+  const intN first = lane_columns(x) >> 1;
+  Quad quad;
+  UNROLLED (i, 4) {
+    quad.at[i] = gather_nearest(chroma, first + i / 2, y);
+    if (smooth)
+      quad.at[i] =
+          blend_pixels(quad.at[i], gather_nearest(chroma, first + (i / 2 + (i % 2 ? 1 : -1)), y), 0.25f);
+  }
+  return quad;
+}
+
+// Chroma sits at the centre of its pixels. It is interpolated unless the store would average it again.
+INLINE void add_chroma(const Pass* pass, int x, int y, Block* block) {
+  const Plane chroma = pass->src_chroma;
+  const bool smooth_x = !pass->dst.layout.halved_x && !pass->dst_chroma.layout.halved_x;
+  const bool smooth_y = chroma.layout.halved_y && !pass->dst_chroma.layout.halved_y;
+  UNROLLED (r, 2) {
+    const int row = chroma.layout.halved_y ? y >> 1 : y + r;
+    const Quad near = chroma_row(chroma, smooth_x, x, row);
+    const Quad far = smooth_y ? chroma_row(chroma, smooth_x, x, row + 2 * r - 1) : near;
+    UNROLLED (i, 4) {
+      UNROLLED (c, 2)
+        block->row[r].at[i].c[c + 1] = blend(near.at[i].c[c], far.at[i].c[c], 0.25f);
+    }
+  }
+}
+
+KERNEL void convert(PASS_ARGUMENTS) {
+  const Pass pass = OPEN_PASS;
+  FOR_EACH_BLOCK (spot, pass.dst) {
+    Block block = load_block(&pass, spot.x, spot.y, BORDER_REPLICATE);
+    if (pass.src_chroma.layout.channels)
+      add_chroma(&pass, spot.x, spot.y, &block);
+    store_block(&pass, spot.x, spot.y, block);
+  }
+}

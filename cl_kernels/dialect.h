@@ -1,0 +1,62 @@
+// Hides the differences between OpenCL C 1.2 and CUDA C++.
+
+#ifdef __CUDACC_RTC__
+
+typedef unsigned char uchar;
+typedef unsigned short ushort;
+typedef unsigned int uint;
+
+#define KERNEL extern "C" __global__ __launch_bounds__(GROUP_ITEMS)
+#define INLINE static __device__ __forceinline__
+#define GLOBAL
+#define LOCAL
+#define LOCAL_ARRAY __shared__ __align__(16)
+#define RESTRICT __restrict__
+
+#define item_index() ((int)threadIdx.x)
+#define group_column() ((int)blockIdx.x)
+#define group_row() ((int)blockIdx.y)
+#define group_barrier() __syncthreads()
+
+#define as_float __uint_as_float
+#define as_uint __float_as_uint
+#define atomic_add atomicAdd
+#define fmin fminf
+#define fmax fmaxf
+#define fabs fabsf
+#define floor floorf
+#define native_exp2 exp2f
+#define native_log2 __log2f
+#define native_sqrt sqrtf
+#define native_recip(x) (1.0f / (x))
+
+#else
+
+#define KERNEL __kernel __attribute__((reqd_work_group_size(GROUP_ITEMS, 1, 1)))
+#define INLINE static inline __attribute__((always_inline))
+#define GLOBAL __global
+#define LOCAL __local
+#define LOCAL_ARRAY __local __attribute__((aligned(16)))
+#define RESTRICT restrict
+
+#define item_index() (GROUP_ITEMS == 1 ? 0 : (int)get_local_id(0))
+#define group_column() ((int)get_group_id(0))
+#define group_row() ((int)get_group_id(1))
+#if GROUP_ITEMS == 1
+#define group_barrier()
+#else
+#define group_barrier() barrier(CLK_LOCAL_MEM_FENCE)
+#endif
+
+#define make_uint2 (uint2)
+#define make_uint4 (uint4)
+#define make_float4 (float4)
+
+#endif
+
+// Arrays stay in registers only while every index is a constant, so loops over them are unrolled.
+#define UNROLLED(i, count) _Pragma("unroll") for (int i = 0; i < (count); ++i)
+#define ROLLED _Pragma("unroll 1")
+
+// Deals `count` jobs out among the work-group's items.
+#define SHARE_OUT(i, count) ROLLED for (int i = item_index(); i < (count); i += GROUP_ITEMS)

@@ -1,0 +1,125 @@
+// The lane types. On a GPU a work-item has one lane. On a CPU it has LANES, which do the work of as many GPU
+// items side by side, each four pixels right of the last. Code on lanes chooses with ?: and never branches.
+
+#if LANES == 1
+
+typedef float floatN;
+typedef int intN;
+typedef uint uintN;
+
+#define LANE_INDEX 0
+#define LANE(value, lane) (value)
+#define as_floatN as_float
+#define as_uintN as_uint
+#define to_floatN(value) ((float)(value))
+#define to_intN(value) ((int)(value))
+#define to_uintN(value) ((uint)(value))
+
+#define smaller fmin
+#define larger fmax
+#define magnitude fabs
+#define fast_exp2 native_exp2
+#define fast_log2 native_log2
+#define fast_sqrt native_sqrt
+#define reciprocal native_recip
+#define round_down floor
+
+// GPUs convert on their few special-function units. Floats from 2^23 on count in whole steps, so for
+// samples an addition does the same.
+INLINE float sample_to_float(uint sample) {
+  return as_float(sample | 0x4b000000u) - 8388608.0f;
+}
+
+#else
+
+#define PASTE(a, b) a##b
+#define WIDE(name, count) PASTE(name, count)
+
+typedef WIDE(float, LANES) floatN;
+typedef WIDE(int, LANES) intN;
+typedef WIDE(uint, LANES) uintN;
+
+#if LANES == 8
+#define LANE_INDEX ((intN)(0, 1, 2, 3, 4, 5, 6, 7))
+#else
+#define LANE_INDEX ((intN)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15))
+#endif
+#define LANE(value, lane) (value)[lane]
+#define as_floatN WIDE(as_float, LANES)
+#define as_uintN WIDE(as_uint, LANES)
+#define to_floatN(value) __builtin_convertvector(value, floatN)
+#define to_intN(value) __builtin_convertvector(value, intN)
+#define to_uintN(value) __builtin_convertvector(value, uintN)
+
+// A CPU runtime's own maths is exact in every corner, and several times slower than these.
+
+INLINE floatN smaller(floatN a, floatN b) {
+  return a < b ? a : b;
+}
+
+INLINE floatN larger(floatN a, floatN b) {
+  return a > b ? a : b;
+}
+
+INLINE floatN magnitude(floatN x) {
+  return as_floatN(as_uintN(x) & 0x7fffffffu);
+}
+
+INLINE floatN round_down(floatN x) {
+  const floatN whole = to_floatN(to_intN(x));
+  return whole > x ? whole - 1.0f : whole;
+}
+
+// For x under 128; good to 1 part in 10,000.
+INLINE floatN fast_exp2(floatN x) {
+  x = larger(x, -126.0f);
+  const floatN rounded = x + 12582912.0f;
+  const floatN rest = x - (rounded - 12582912.0f);
+  const floatN power = 1.0f + rest * (0.6932829f + rest * (0.2422110f + rest * 0.0550089f));
+  return as_floatN(as_uintN(power) + (as_uintN(rounded) << 23));
+}
+
+// For x above 0; good to 0.0002.
+INLINE floatN fast_log2(floatN x) {
+  const floatN exponent = to_floatN(to_intN(as_uintN(x) >> 23) - 127);
+  const floatN m = as_floatN((as_uintN(x) & 0x007fffffu) | 0x3f800000u) - 1.0f;
+  return exponent + m * (1.4387257f + m * (-0.6777839f + m * (0.3211888f + m * -0.0821306f)));
+}
+
+#define fast_sqrt sqrt
+#define reciprocal(x) (1.0f / (x))
+
+INLINE floatN sample_to_float(uintN sample) {
+  return to_floatN(to_intN(sample));
+}
+
+#endif
+
+#define FOR_EACH_LANE(lane) UNROLLED (lane, LANES)
+
+// Rounds a value from 0 to 65535 to the nearest whole one.
+INLINE uintN float_to_sample(floatN value) {
+  return as_uintN(value + 8388608.0f) & 0xffffu;
+}
+
+INLINE floatN clamped(floatN x, floatN low, floatN high) {
+  return smaller(larger(x, low), high);
+}
+
+INLINE floatN saturated(floatN x) {
+  return clamped(x, 0.0f, 1.0f);
+}
+
+INLINE floatN blend(floatN from, floatN to, floatN share) {
+  return from + share * (to - from);
+}
+
+INLINE intN clamped_index(intN index, int count) {
+  index = index < 0 ? (intN)0 : index;
+  return index < count ? index : (intN)(count - 1);
+}
+
+// Each lane's column, given the first lane's.
+INLINE intN lane_columns(int x) {
+  return x + 4 * LANE_INDEX;
+}

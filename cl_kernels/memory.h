@@ -1,0 +1,145 @@
+// Moves bytes between memory and lanes. `aligned` promises rows that start on 16 bytes; only GPUs care.
+
+#define MAX_WORDS 6
+
+#if LANES == 1
+
+INLINE uint gather_u8(GLOBAL const uchar* bytes, int offset) {
+  return bytes[offset];
+}
+
+INLINE uint gather_u16(GLOBAL const uchar* bytes, int offset, bool aligned) {
+  return aligned ? *(GLOBAL const ushort*)(bytes + offset) : bytes[offset] | bytes[offset + 1] << 8;
+}
+
+INLINE float gather_float(GLOBAL const float* values, int index) {
+  return values[index];
+}
+
+// Reads `count` bytes for each lane, one lane's after another's, as little-endian words.
+INLINE void load_words(GLOBAL const uchar* bytes, int count, bool aligned, uint* words) {
+  UNROLLED (w, MAX_WORDS) {
+    if (4 * w >= count)
+      continue;
+    if (aligned && count == 16) {
+      const uint4 all = *(GLOBAL const uint4*)bytes;
+      words[w] = w == 0 ? all.x : w == 1 ? all.y : w == 2 ? all.z : all.w;
+    } else if (aligned && count % 8 == 0) {
+      const uint2 pair = ((GLOBAL const uint2*)bytes)[w / 2];
+      words[w] = w % 2 ? pair.y : pair.x;
+    } else if (aligned && count % 4 == 0) {
+      words[w] = ((GLOBAL const uint*)bytes)[w];
+    } else {
+      words[w] = 0;
+      UNROLLED (b, 4)
+        words[w] |= 4 * w + b < count ? (uint)bytes[4 * w + b] << 8 * b : 0u;
+    }
+  }
+}
+
+// The reverse, for a `count` of 2 or a multiple of 4.
+INLINE void store_words(GLOBAL uchar* bytes, int count, bool aligned, const uint* words) {
+  if (aligned && count == 2) {
+    *(GLOBAL ushort*)bytes = words[0];
+  } else if (aligned && count == 8) {
+    *(GLOBAL uint2*)bytes = make_uint2(words[0], words[1]);
+  } else if (aligned && count == 16) {
+    *(GLOBAL uint4*)bytes = make_uint4(words[0], words[1], words[2], words[3]);
+  } else if (aligned) {
+    UNROLLED (w, count / 4)
+      ((GLOBAL uint*)bytes)[w] = words[w];
+  } else {
+    UNROLLED (b, count)
+      bytes[b] = words[b / 4] >> b % 4 * 8;
+  }
+}
+
+// Writes only the first `limit` bytes, for the end of a row.
+INLINE void store_words_up_to(GLOBAL uchar* bytes, int count, int limit, const uint* words) {
+  UNROLLED (b, count) {
+    if (b < limit)
+      bytes[b] = words[b / 4] >> b % 4 * 8;
+  }
+}
+
+#else
+
+// PoCL's vload and vstore go an element at a time; these casts become single instructions.
+typedef ushort __attribute__((aligned(1))) loose_ushort;
+typedef uint __attribute__((aligned(1))) loose_uint;
+typedef WIDE(ushort, LANES) ushortN;
+typedef ushortN __attribute__((aligned(1))) loose_ushortN;
+typedef uintN __attribute__((aligned(1))) loose_uintN;
+typedef floatN __attribute__((aligned(4))) loose_floatN;
+
+INLINE uintN gather_u8(GLOBAL const uchar* bytes, intN offset) {
+  uintN values;
+  FOR_EACH_LANE (lane)
+    values[lane] = bytes[offset[lane]];
+  return values;
+}
+
+INLINE uintN gather_u16(GLOBAL const uchar* bytes, intN offset, bool aligned) {
+  uintN values;
+  FOR_EACH_LANE (lane)
+    values[lane] = *(GLOBAL const loose_ushort*)(bytes + offset[lane]);
+  return values;
+}
+
+INLINE floatN gather_float(GLOBAL const float* table, intN index) {
+  floatN values;
+  FOR_EACH_LANE (lane)
+    values[lane] = table[index[lane]];
+  return values;
+}
+
+// May read three bytes too many, which every buffer has room for.
+INLINE void load_words(GLOBAL const uchar* bytes, int count, bool aligned, uintN* words) {
+  GLOBAL const loose_uintN* vectors = (GLOBAL const loose_uintN*)bytes;
+  if (count == 4) {
+    words[0] = vectors[0];
+  } else if (count == 8) {
+    const uintN first = vectors[0], second = vectors[1];
+    words[0] = (uintN)(first.even, second.even);
+    words[1] = (uintN)(first.odd, second.odd);
+  } else {
+    UNROLLED (w, (count + 3) / 4) {
+      uintN values;
+      FOR_EACH_LANE (lane)
+        values[lane] = *(GLOBAL const loose_uint*)(bytes + lane * count + 4 * w);
+      words[w] = values;
+    }
+  }
+}
+
+INLINE void store_words(GLOBAL uchar* bytes, int count, bool aligned, const uintN* words) {
+  GLOBAL loose_uintN* vectors = (GLOBAL loose_uintN*)bytes;
+  if (count == 2) {
+    *(GLOBAL loose_ushortN*)bytes = __builtin_convertvector(words[0], ushortN);
+  } else if (count == 4) {
+    vectors[0] = words[0];
+  } else if (count == 8) {
+    uintN first, second;
+    first.even = words[0].lo;
+    first.odd = words[1].lo;
+    second.even = words[0].hi;
+    second.odd = words[1].hi;
+    vectors[0] = first;
+    vectors[1] = second;
+  } else {
+    FOR_EACH_LANE (lane) {
+      UNROLLED (w, count / 4)
+        *(GLOBAL loose_uint*)(bytes + lane * count + 4 * w) = words[w][lane];
+    }
+  }
+}
+
+INLINE void store_words_up_to(GLOBAL uchar* bytes, int count, int limit, const uintN* words) {
+  uintN spilled[MAX_WORDS];
+  UNROLLED (w, (count + 3) / 4)
+    spilled[w] = words[w];
+  ROLLED for (int b = 0; b < limit; ++b) bytes[b] =
+      ((const uchar*)&spilled[b % count / 4])[b / count * 4 + b % count % 4];
+}
+
+#endif

@@ -1,0 +1,235 @@
+// Reads and writes planes of any pixel format as floats. The structures mirror isp/pipeline/plane.h.
+
+enum { PACKING_BYTE, PACKING_WORD, PACKING_MIPI, PACKING_IPU3 };
+enum { BORDER_REFLECT101, BORDER_REPLICATE, BORDER_REFLECT, BORDER_WRAP, BORDER_CONSTANT };
+
+// Known when the kernel is compiled, so every test of it folds away.
+typedef struct {
+  int channels;  // 0 for a plane that is absent.
+  int packing;
+  int bits;
+  int step;
+  int positions[3];
+  int planar;
+  int halved_x;
+  int halved_y;
+  int aligned;
+} Layout;
+
+typedef struct {
+  int width;
+  int height;
+  int offset;
+  int stride;
+  int channel_gap;
+  int shift;
+  float decode_scale;
+  float decode_bias;
+  float encode_scale;
+  float encode_bias;
+} Geometry;
+
+typedef struct {
+  GLOBAL uchar* bytes;
+  Geometry at;
+  Layout layout;
+} Plane;
+
+// Channels that a plane lacks are zero.
+typedef struct {
+  floatN c[3];
+} Pixel;
+
+// Four neighbours in a row.
+typedef struct {
+  Pixel at[4];
+} Quad;
+
+// Where a pixel function is applied. `phase` is the place in the 2x2, in reading order.
+typedef struct {
+  intN x;
+  int y;
+  int phase;
+} Site;
+
+INLINE Pixel zero_pixel() {
+  Pixel pixel;
+  UNROLLED (c, 3)
+    pixel.c[c] = 0.0f;
+  return pixel;
+}
+
+INLINE Pixel blend_pixels(Pixel from, Pixel to, floatN share) {
+  UNROLLED (c, 3)
+    from.c[c] = blend(from.c[c], to.c[c], share);
+  return from;
+}
+
+// CPUs have no vector division of integers, and a GPU's is slow.
+INLINE intN quotient(intN value, int divisor) {
+  return to_intN((to_floatN(value) + 0.5f) * (1.0f / divisor));
+}
+
+// Brings a coordinate from any distance into the frame.
+INLINE intN fold(intN x, int size, int border) {
+  if (border == BORDER_REPLICATE || border == BORDER_CONSTANT)
+    return clamped_index(x, size);
+  const int repeat = border == BORDER_REFLECT101 ? 0 : 1;
+  const int period = border == BORDER_WRAP ? size : size == 1 ? 1 : 2 * (size - 1 + repeat);
+  intN folded = x < 0 ? -x - repeat : x;
+  folded -= quotient(folded, period) * period;
+  if (border == BORDER_WRAP)
+    return x < 0 ? size - 1 - folded : folded;
+  return folded < size ? folded : period - repeat - folded;
+}
+
+INLINE int sample_bytes(Layout layout) {
+  return layout.packing == PACKING_WORD ? 2 : 1;
+}
+
+INLINE int mipi_group(Layout layout) {
+  return layout.bits == 12 ? 2 : 4;
+}
+
+INLINE float largest_sample(Layout layout) {
+  return (1 << layout.bits) - 1;
+}
+
+INLINE GLOBAL uchar* channel_start(Plane plane, int channel) {
+  return plane.bytes + (plane.at.offset + (plane.layout.planar ? channel * plane.at.channel_gap : 0));
+}
+
+INLINE floatN decode(Plane plane, uintN sample) {
+  const bool has_spare_bits = plane.layout.packing == PACKING_WORD && plane.layout.bits < 16;
+  const floatN count = has_spare_bits
+                           ? smaller(sample_to_float(sample >> plane.at.shift), largest_sample(plane.layout))
+                           : sample_to_float(sample);
+  return count * plane.at.decode_scale + plane.at.decode_bias;
+}
+
+INLINE uintN encode(Plane plane, floatN value) {
+  return float_to_sample(
+      clamped(value * plane.at.encode_scale + plane.at.encode_bias, 0.0f, largest_sample(plane.layout)));
+}
+
+INLINE uintN gather_sample(Plane plane, int channel, intN x, intN y) {
+  const Layout layout = plane.layout;
+  GLOBAL const uchar* bytes = channel_start(plane, channel);
+  const intN row = y * plane.at.stride;
+  if (layout.packing == PACKING_IPU3) {
+    const intN bit = 10 * x + 6 * quotient(x, 25);
+    return gather_u16(bytes, row + (bit >> 3), false) >> to_uintN(bit & 7) & 1023u;
+  }
+  if (layout.packing == PACKING_MIPI) {
+    const int count = mipi_group(layout), spare = layout.bits - 8;
+    const intN group = row + (x >> count / 2) * (count * layout.bits / 8), place = x & (count - 1);
+    const intN low_byte = group + count + (place * spare >> 3);
+    // Only the six low bits of RAW14 can straddle two bytes.
+    const uintN low = spare == 6 ? gather_u16(bytes, low_byte, false) : gather_u8(bytes, low_byte);
+    return gather_u8(bytes, group + place) << spare |
+           (low >> to_uintN(place * spare & 7) & ((1u << spare) - 1));
+  }
+  const intN offset = row + (x * layout.step + layout.positions[channel]) * sample_bytes(layout);
+  return layout.packing == PACKING_WORD ? gather_u16(bytes, offset, layout.aligned)
+                                        : gather_u8(bytes, offset);
+}
+
+// Any pixel inside the frame, for each lane.
+INLINE Pixel gather_pixel(Plane plane, intN x, intN y) {
+  Pixel pixel = zero_pixel();
+  UNROLLED (c, plane.layout.channels)
+    pixel.c[c] = decode(plane, gather_sample(plane, c, x, y));
+  return pixel;
+}
+
+// Outside the frame, the nearest one inside.
+INLINE Pixel gather_nearest(Plane plane, intN x, intN y) {
+  return gather_pixel(plane, clamped_index(x, plane.at.width), clamped_index(y, plane.at.height));
+}
+
+INLINE uintN bit_field(const uintN* words, int first, int count) {
+  return words[first / 32] >> first % 32 & ((1u << count) - 1);
+}
+
+INLINE uintN unpack_sample(Layout layout, const uintN* words, int i, int channel) {
+  if (layout.packing == PACKING_MIPI) {
+    const int count = mipi_group(layout), spare = layout.bits - 8, group = i / count * count * layout.bits;
+    return bit_field(words, group + i % count * 8, 8) << spare |
+           bit_field(words, group + count * 8 + i % count * spare, spare);
+  }
+  const int bits = 8 * sample_bytes(layout);
+  return bit_field(words, (i * layout.step + layout.positions[channel]) * bits, bits);
+}
+
+INLINE Quad load_inner_quad(Plane plane, int x, int y) {
+  const Layout layout = plane.layout;
+  const int count = layout.packing == PACKING_MIPI ? layout.bits / 2 : 4 * layout.step * sample_bytes(layout);
+  Quad quad;
+  UNROLLED (i, 4)
+    quad.at[i] = zero_pixel();
+  UNROLLED (c, layout.channels) {
+    uintN words[MAX_WORDS];
+    load_words(channel_start(plane, c) + (y * plane.at.stride + (x >> 2) * count), count, layout.aligned,
+               words);
+    UNROLLED (i, 4)
+      quad.at[i].c[c] = decode(plane, unpack_sample(layout, words, i, c));
+  }
+  return quad;
+}
+
+INLINE Quad load_edge_quad(Plane plane, int x, int y, int border) {
+  Quad quad;
+#if LANES == 1
+#pragma unroll
+#else
+#pragma unroll 1
+#endif
+  for (int i = 0; i < 4; ++i)
+    quad.at[i] = gather_pixel(plane, fold(lane_columns(x + i), plane.at.width, border), y);
+  return quad;
+}
+
+// `x` is a multiple of 4. Neither it nor `y` need be inside the frame.
+INLINE Quad load_bordered_quad(Plane plane, int x, int y, int border) {
+  if (y < 0 || y >= plane.at.height)
+    y = LANE(fold(y, plane.at.height, border), 0);
+  if (plane.layout.packing != PACKING_IPU3 && x >= 0 && x + 4 * LANES <= plane.at.width)
+    return load_inner_quad(plane, x, y);
+  return load_edge_quad(plane, x, y, border);
+}
+
+INLINE Quad load_quad(Plane plane, int x, int y) {
+  return load_bordered_quad(plane, x, y, BORDER_REPLICATE);
+}
+
+// Writes the first `count` pixels of the quad, 2 or 4, where they are inside the frame.
+INLINE void store_pixels(Plane plane, int x, int y, Quad quad, int count) {
+  const Layout layout = plane.layout;
+  // In YUYV and its like, two pixels share the chroma of the first.
+  const bool paired = layout.channels == 3 && layout.halved_x;
+  const int bits = 8 * sample_bytes(layout), pixel_bytes = layout.step * sample_bytes(layout);
+  const int room = (paired ? (plane.at.width + 1) & ~1 : plane.at.width) - x;
+  if (y >= plane.at.height)
+    return;
+  UNROLLED (part, layout.planar ? layout.channels : 1) {
+    uintN words[MAX_WORDS];
+    UNROLLED (w, MAX_WORDS)
+      words[w] = layout.step == 4 ? 0xff000000u : 0u;  // A fourth byte is opaque alpha.
+    UNROLLED (i, count) {
+      UNROLLED (c, layout.channels) {
+        const int first = (i * layout.step + layout.positions[c]) * bits;
+        if (layout.planar ? c == part : !(paired && c > 0 && i % 2))
+          words[first / 32] |= encode(plane, quad.at[i].c[c]) << first % 32;
+      }
+    }
+    GLOBAL uchar* bytes = channel_start(plane, part) + (y * plane.at.stride + x * pixel_bytes);
+    if (room >= count * LANES)
+      store_words(bytes, count * pixel_bytes, layout.aligned, words);
+    else
+      store_words_up_to(bytes, count * pixel_bytes, room * pixel_bytes, words);
+  }
+}
+
+INLINE void store_quad(Plane plane, int x, int y, Quad quad) {
+  store_pixels(plane, x, y, quad, 4);
+}

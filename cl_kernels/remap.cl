@@ -1,0 +1,22 @@
+// Moves whole pixels: crops, flips and quarter turns.
+
+typedef struct {
+  int origin[2];  // The source of the top-left pixel,
+  int across[2];  // and how far it moves for a step right
+  int down[2];    // and for a step down.
+} RemapParams;
+
+KERNEL void remap(PASS_ARGUMENTS, RemapParams params) {
+  const Pass pass = OPEN_PASS;
+  FOR_EACH_BLOCK (spot, pass.dst) {
+    Block block;
+    FOR_EACH_PIXEL (r, i) {
+      const intN x = lane_columns(spot.x + i);
+      const int y = spot.y + r;
+      block.row[r].at[i] =
+          gather_nearest(pass.src, params.origin[0] + x * params.across[0] + y * params.down[0],
+                         params.origin[1] + x * params.across[1] + y * params.down[1]);
+    }
+    store_block(&pass, spot.x, spot.y, block);
+  }
+}

@@ -1,0 +1,43 @@
+// Unsharp mask against a 3x3 binomial blur.
+
+#include "tile.h"
+
+typedef struct {
+  float amount;
+  float threshold;
+  float overshoot;
+} SharpenParams;
+
+INLINE floatN sharpened(LOCAL const float* tile, int layer, Spot spot, int r, int i,
+                        const SharpenParams* params) {
+  const floatN centre = tile_at(tile, layer, spot.row + r, spot.quad, i);
+  floatN blurred = 0.0f, darkest = centre, brightest = centre;
+  UNROLLED (dx, 3) {
+    const floatN above = tile_at(tile, layer, spot.row + r - 1, spot.quad, i + dx - 1);
+    const floatN level = tile_at(tile, layer, spot.row + r, spot.quad, i + dx - 1);
+    const floatN below = tile_at(tile, layer, spot.row + r + 1, spot.quad, i + dx - 1);
+    blurred += (dx == 1 ? 0.125f : 0.0625f) * (above + 2.0f * level + below);
+    darkest = smaller(darkest, smaller(smaller(above, below), level));
+    brightest = larger(brightest, larger(larger(above, below), level));
+  }
+  const floatN detail = centre - blurred;
+  const floatN cored = detail - clamped(detail, -params->threshold, params->threshold);
+  // Staying close to the neighbours' own range is what keeps halos away.
+  return saturated(
+      clamped(centre + params->amount * cored, darkest - params->overshoot, brightest + params->overshoot));
+}
+
+KERNEL void sharpen(PASS_ARGUMENTS, SharpenParams params) {
+  const Pass pass = OPEN_PASS;
+  DECLARE_TILE(tile);
+  load_tile(&pass, tile);
+  FOR_EACH_BLOCK (spot, pass.dst) {
+    Block block;
+    FOR_EACH_PIXEL (r, i) {
+      block.row[r].at[i] = zero_pixel();
+      UNROLLED (c, TILE_LAYERS)
+        block.row[r].at[i].c[c] = sharpened(tile, c, spot, r, i, &params);
+    }
+    store_block(&pass, spot.x, spot.y, block);
+  }
+}

@@ -1,0 +1,109 @@
+// A Kalman filter for each pixel of a plane. Whatever the difference from `history` holds beyond the noise
+// counts as change, and makes the history that much less certain.
+//
+// The history's variance is kept as a share of the noise variance, which equals the blend's last gain:
+// `remaining_before` in, `remaining` out. Chroma also gets `luma` and `luma_remaining`, of this frame.
+
+#include "noise_curve.h"
+#include "tile.h"
+
+#define CHANNELS TILE_LAYERS
+
+typedef struct {
+  NoiseCurve noise;
+  float history_scale;
+  float history_offset;
+  float doubt;  // The least variance that the history is taken to have.
+  float least_gain;
+  float square_limit;  // The 5x5 mean of squared differences that noise explains,
+  float mean_limit;    // and the squared 7x7 mean, both over the variance of a difference.
+  float mean_emphasis;
+} TnrAdaptiveParams;
+
+INLINE void load_differences(const Pass* pass, LOCAL float* tile, const TnrAdaptiveParams* params) {
+  FOR_EACH_TILE_BLOCK (spot, pass->src) {
+    Block block = load_block(pass, spot.x, spot.y, BORDER_REFLECT101);
+    const Block history = load_plane_block(pass->history, spot.x, spot.y, BORDER_REFLECT101);
+    FOR_EACH_PIXEL (r, i) {
+      UNROLLED (c, CHANNELS)
+        block.row[r].at[i].c[c] -= history.row[r].at[i].c[c] * params->history_scale + params->history_offset;
+    }
+    set_tile_block(tile, 0, CHANNELS, spot, block);
+  }
+  group_barrier();
+}
+
+// Sums a layer, or its squares, over the window of `radius` around each pixel of a block.
+INLINE void window_sums(LOCAL const float* tile, int layer, Spot spot, int radius, bool squares,
+                        floatN sums[2][4]) {
+  floatN columns[2][4 + 2 * HALO];
+  UNROLLED (column, 4 + 2 * radius) {
+    floatN values[2 + 2 * HALO], shared = 0.0f;
+    UNROLLED (row, 2 + 2 * radius) {
+      const floatN value = tile_at(tile, layer, spot.row + row - radius, spot.quad, column - radius);
+      values[row] = squares ? value * value : value;
+      if (row >= 1 && row <= 2 * radius)
+        shared += values[row];
+    }
+    columns[0][column] = shared + values[0];
+    columns[1][column] = shared + values[2 * radius + 1];
+  }
+  UNROLLED (r, 2) {
+    sums[r][0] = columns[r][0];
+    UNROLLED (column, 2 * radius)
+      sums[r][0] += columns[r][column + 1];
+    UNROLLED (i, 3)
+      sums[r][i + 1] = sums[r][i] + columns[r][i + 1 + 2 * radius] - columns[r][i];
+  }
+}
+
+KERNEL void tnr_adaptive(PASS_ARGUMENTS, TnrAdaptiveParams params) {
+  const Pass pass = OPEN_PASS;
+  DECLARE_TILE(tile);
+  load_differences(&pass, tile, &params);
+  FOR_EACH_BLOCK (spot, pass.dst) {
+    floatN squares[CHANNELS][2][4], sums[CHANNELS][2][4];
+    UNROLLED (c, CHANNELS) {
+      window_sums(tile, c, spot, 2, true, squares[c]);
+      window_sums(tile, c, spot, 3, false, sums[c]);
+    }
+    Block block = load_block(&pass, spot.x, spot.y, BORDER_REPLICATE);
+    Block remaining = load_plane_block(pass.remaining_before, spot.x, spot.y, BORDER_REPLICATE);
+
+    floatN precision[2];  // 1 over the noise variance, for each 2x2.
+    UNROLLED (pair, 2) {
+#if HAS_LUMA
+      const floatN brightness = gather_over_chroma(pass.luma, pass.src.layout, spot.x + 2 * pair, spot.y);
+#else
+      floatN brightness = 0.0f;
+      UNROLLED (k, 4)
+        brightness += 0.25f * block.row[k / 2].at[2 * pair + k % 2].c[0];
+#endif
+      precision[pair] = reciprocal(noise_variance(&params.noise, brightness));
+    }
+
+    FOR_EACH_PIXEL (r, i) {
+      floatN mean_square = 0.0f, squared_mean = 0.0f;
+      UNROLLED (c, CHANNELS) {
+        mean_square += squares[c][r][i] * (1.0f / (25 * CHANNELS));
+        squared_mean += sums[c][r][i] * sums[c][r][i] * (1.0f / (49 * 49 * CHANNELS));
+      }
+      const floatN before = larger(remaining.row[r].at[i].c[0], params.doubt), expected = 1.0f + before;
+      const floatN change =
+          larger(mean_square * precision[i / 2] - params.square_limit * expected,
+                 params.mean_emphasis * (squared_mean * precision[i / 2] - params.mean_limit * expected));
+      const floatN uncertainty = before + larger(change, 0.0f);
+      floatN gain = larger(1.0f - reciprocal(1.0f + uncertainty), params.least_gain);
+#if HAS_LUMA
+      // Luma shows motion that chroma's own noise hides.
+      gain = larger(gain, gather_over_chroma(pass.luma_remaining, pass.src.layout, spot.x + i, spot.y + r));
+#endif
+      UNROLLED (c, CHANNELS)
+        block.row[r].at[i].c[c] -= (1.0f - gain) * tile_at(tile, c, spot.row + r, spot.quad, i);
+      remaining.row[r].at[i].c[0] = gain;
+    }
+    store_block(&pass, spot.x, spot.y, block);
+    UNROLLED (r, 2)
+      store_quad(pass.remaining, spot.x, spot.y + r, remaining.row[r]);
+  }
+}

@@ -1,0 +1,66 @@
+// Digital gain and the transfer curve, then contrast and saturation. The host picks the functions to chain.
+
+#define TONE_TABLE_STEPS 1024
+
+typedef struct {
+  float gain;
+  // The shoulder: above `knee`, d more light adds d / (1 + d * bend).
+  float knee;
+  float bend;
+  // The curve: slope * x under toe, and (1 + lift) * x^power - lift from there.
+  float toe;
+  float slope;
+  float power;
+  float lift;
+  float contrast;
+  float saturation;
+} ToneParams;
+
+INLINE Pixel tone_gain(Pixel pixel, Site site, const ToneParams* params) {
+  UNROLLED (c, 3)
+    pixel.c[c] = saturated(pixel.c[c] * params->gain);
+  return pixel;
+}
+
+INLINE Pixel tone_soft_gain(Pixel pixel, Site site, const ToneParams* params) {
+  UNROLLED (c, 3) {
+    const floatN light = pixel.c[c] * params->gain, excess = larger(light - params->knee, 0.0f);
+    pixel.c[c] = saturated(light - excess + excess * reciprocal(1.0f + excess * params->bend));
+  }
+  return pixel;
+}
+
+INLINE Pixel tone_power(Pixel pixel, Site site, const ToneParams* params) {
+  UNROLLED (c, 3) {
+    const floatN x = pixel.c[c];
+    const floatN curved = (1.0f + params->lift) * fast_exp2(params->power * fast_log2(x)) - params->lift;
+    pixel.c[c] = x < params->toe ? x * params->slope : curved;
+  }
+  return pixel;
+}
+
+// The table is spaced by the square root of the light, since curves are steepest in the shadows.
+INLINE Pixel tone_table(Pixel pixel, Site site, const ToneParams* params, GLOBAL const float* table) {
+  UNROLLED (c, 3) {
+    const floatN place = fast_sqrt(pixel.c[c]) * TONE_TABLE_STEPS;
+    const intN index = clamped_index(to_intN(place), TONE_TABLE_STEPS);
+    pixel.c[c] = blend(gather_float(table, index), gather_float(table + 1, index), place - to_floatN(index));
+  }
+  return pixel;
+}
+
+// An S-curve that leaves black, the middle and white in place.
+INLINE Pixel tone_contrast(Pixel pixel, Site site, const ToneParams* params) {
+  UNROLLED (c, 3) {
+    const floatN y = pixel.c[c];
+    pixel.c[c] = y + (y - y * y) * (2.0f * params->contrast * y - params->contrast);
+  }
+  return pixel;
+}
+
+INLINE Pixel tone_saturation(Pixel pixel, Site site, const ToneParams* params) {
+  const floatN luma = 0.299f * pixel.c[0] + 0.587f * pixel.c[1] + 0.114f * pixel.c[2];
+  UNROLLED (c, 3)
+    pixel.c[c] = saturated(blend(luma, pixel.c[c], params->saturation));
+  return pixel;
+}

@@ -1,0 +1,91 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "isp/base/geometry.h"
+#include "isp/compute/devices.h"
+
+/// All that the rest of ispd knows of OpenCL and CUDA. Every call throws Error if the device fails.
+namespace ispd::compute {
+
+/// The base of everything that a device hands out. None may outlive its device.
+class Resource {
+public:
+  Resource() = default;
+  Resource(const Resource&) = delete;
+  Resource& operator=(const Resource&) = delete;
+  virtual ~Resource() = default;
+};
+
+class Buffer : public Resource {};
+class Kernel : public Resource {};
+
+/// Host memory that the device can copy to and from while the host does something else.
+class HostBuffer : public Resource {
+public:
+  virtual std::span<uint8_t> bytes() = 0;
+};
+
+class Event : public Resource {
+public:
+  /// Returns once the work before its last Queue::signal() is done, and at once if there was none.
+  virtual void wait() = 0;
+};
+
+class Timer : public Resource {
+public:
+  /// The device time of the last launch that it was given to, which must have finished.
+  virtual double milliseconds() = 0;
+};
+
+/// A buffer, or else a value that is copied at the launch.
+struct Argument {
+  const Buffer* buffer = nullptr;
+  std::span<const std::byte> value;
+};
+
+struct Launch {
+  Size groups;
+  int groupItems = 1;
+  std::span<const Argument> arguments;
+  Timer* timer = nullptr;
+};
+
+/// Work runs in order within a queue, and queues run side by side. Only finish() waits.
+class Queue : public Resource {
+public:
+  virtual void upload(std::span<const uint8_t> from, Buffer& to) = 0;
+  virtual void download(const Buffer& from, std::span<uint8_t> to) = 0;
+  virtual void clear(Buffer& buffer) = 0;
+  virtual void launch(Kernel& kernel, const Launch& launch) = 0;
+  virtual void signal(Event& event) = 0;
+  virtual void waitFor(Event& event) = 0;
+  virtual void finish() = 0;
+};
+
+using Binary = std::vector<uint8_t>;
+
+class Device : public Resource {
+public:
+  virtual const DeviceInfo& info() const = 0;
+
+  virtual std::unique_ptr<Buffer> createBuffer(size_t bytes) = 0;
+  virtual std::unique_ptr<HostBuffer> createHostBuffer(size_t bytes) = 0;
+  virtual std::unique_ptr<Queue> createQueue() = 0;
+  virtual std::unique_ptr<Event> createEvent() = 0;
+  virtual std::unique_ptr<Timer> createTimer() = 0;
+
+  struct Compiled {
+    std::unique_ptr<Kernel> kernel;
+    Binary binary;  ///< Empty if the driver keeps it to itself.
+  };
+  /// The error for a source that does not build holds the compiler's log.
+  virtual Compiled compile(const std::string& source, const std::string& entry) = 0;
+  virtual std::unique_ptr<Kernel> load(const Binary& binary, const std::string& entry) = 0;
+};
+
+}  // namespace ispd::compute

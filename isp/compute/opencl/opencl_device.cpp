@@ -1,0 +1,251 @@
+#include "isp/compute/opencl/opencl_device.h"
+
+#define CL_HPP_TARGET_OPENCL_VERSION 120
+#define CL_HPP_MINIMUM_OPENCL_VERSION 120
+#include <CL/opencl.hpp>
+
+#include "isp/base/error.h"
+#include "isp/base/text.h"
+#include "isp/compute/opencl/pocl_setup.h"
+
+namespace ispd::compute {
+namespace {
+
+constexpr const char* kBuildOptions =
+    "-cl-std=CL1.2 -cl-mad-enable -cl-denorms-are-zero -cl-no-signed-zeros -w";
+
+void check(cl_int status, const char* action) {
+  if (status == CL_SUCCESS)
+    return;
+  const bool exhausted = status == CL_MEM_OBJECT_ALLOCATION_FAILURE || status == CL_OUT_OF_RESOURCES ||
+                         status == CL_OUT_OF_HOST_MEMORY || status == CL_INVALID_BUFFER_SIZE;
+  throw Error("OpenCL could not {}: error {}{}", action, status, exhausted ? " (out of resources)" : "");
+}
+
+/// Constructs one of the bindings' objects, whose last argument takes the status.
+template <typename Object, typename... Args>
+Object create(const char* action, Args&&... args) {
+  cl_int status = CL_SUCCESS;
+  Object object(std::forward<Args>(args)..., &status);
+  check(status, action);
+  return object;
+}
+
+struct ClBuffer final : Buffer {
+  cl::Buffer memory;
+  size_t size = 0;
+};
+
+struct ClKernel final : Kernel {
+  cl::Kernel kernel;
+};
+
+struct ClEvent final : Event {
+  void wait() override {
+    if (event())
+      check(event.wait(), "finish a frame");
+  }
+  cl::Event event;
+};
+
+struct ClTimer final : Timer {
+  double milliseconds() override {
+    return 1e-6 * static_cast<double>(event.getProfilingInfo<CL_PROFILING_COMMAND_END>() -
+                                      event.getProfilingInfo<CL_PROFILING_COMMAND_START>());
+  }
+  cl::Event event;
+};
+
+/// A buffer that stays mapped, which is how OpenCL hands out pinned memory.
+class ClHostBuffer final : public HostBuffer {
+public:
+  ClHostBuffer(const cl::Context& context, cl::CommandQueue queue, size_t size)
+      : queue_(std::move(queue)),
+        memory_(create<cl::Buffer>("take host memory", context, cl_mem_flags{CL_MEM_ALLOC_HOST_PTR}, size,
+                                   nullptr)) {
+    cl_int status = CL_SUCCESS;
+    void* mapped = queue_.enqueueMapBuffer(memory_, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, size, nullptr,
+                                           nullptr, &status);
+    check(status, "map host memory");
+    bytes_ = {static_cast<uint8_t*>(mapped), size};
+  }
+  ~ClHostBuffer() override {
+    queue_.enqueueUnmapMemObject(memory_, bytes_.data());
+    queue_.finish();
+  }
+
+  std::span<uint8_t> bytes() override { return bytes_; }
+
+private:
+  cl::CommandQueue queue_;
+  cl::Buffer memory_;
+  std::span<uint8_t> bytes_;
+};
+
+class ClQueue final : public Queue {
+public:
+  explicit ClQueue(cl::CommandQueue queue) : queue_(std::move(queue)) {}
+  ~ClQueue() override { queue_.finish(); }
+
+  void upload(std::span<const uint8_t> from, Buffer& to) override {
+    check(queue_.enqueueWriteBuffer(memoryOf(to), CL_FALSE, 0, from.size(), from.data()), "upload");
+  }
+
+  void download(const Buffer& from, std::span<uint8_t> to) override {
+    check(queue_.enqueueReadBuffer(memoryOf(from), CL_FALSE, 0, to.size(), to.data()), "download");
+  }
+
+  void clear(Buffer& buffer) override {
+    check(queue_.enqueueFillBuffer(memoryOf(buffer), cl_uint{0}, 0, static_cast<ClBuffer&>(buffer).size),
+          "clear a buffer");
+  }
+
+  void launch(Kernel& kernel, const Launch& launch) override {
+    cl::Kernel& native = static_cast<ClKernel&>(kernel).kernel;
+    cl_uint index = 0;
+    for (const Argument& argument : launch.arguments) {
+      check(argument.buffer ? native.setArg(index, memoryOf(*argument.buffer))
+                            : native.setArg(index, argument.value.size(), argument.value.data()),
+            "set a kernel argument");
+      ++index;
+    }
+    const size_t items = launch.groupItems;
+    check(queue_.enqueueNDRangeKernel(native, cl::NullRange,
+                                      cl::NDRange(items * launch.groups.width, launch.groups.height),
+                                      cl::NDRange(items, 1), nullptr,
+                                      launch.timer ? &static_cast<ClTimer*>(launch.timer)->event : nullptr),
+          "launch a kernel");
+  }
+
+  void signal(Event& event) override {
+    check(queue_.enqueueMarkerWithWaitList(nullptr, &static_cast<ClEvent&>(event).event), "set a marker");
+    check(queue_.flush(), "start its work");
+  }
+
+  void waitFor(Event& event) override {
+    check(clEnqueueBarrierWithWaitList(queue_(), 1, &static_cast<ClEvent&>(event).event(), nullptr),
+          "order its queues");
+  }
+
+  void finish() override { check(queue_.finish(), "finish its work"); }
+
+private:
+  static const cl::Buffer& memoryOf(const Buffer& buffer) {
+    return static_cast<const ClBuffer&>(buffer).memory;
+  }
+
+  cl::CommandQueue queue_;
+};
+
+class ClDevice final : public Device {
+public:
+  ClDevice(DeviceInfo info, const cl::Device& device)
+      : info_(std::move(info)),
+        device_(device),
+        context_(create<cl::Context>("open the device", device, nullptr, nullptr, nullptr)),
+        mappingQueue_(newQueue()) {}
+
+  const DeviceInfo& info() const override { return info_; }
+
+  std::unique_ptr<Buffer> createBuffer(size_t bytes) override {
+    auto buffer = std::make_unique<ClBuffer>();
+    buffer->size = roundUp(bytes, sizeof(cl_uint));
+    buffer->memory = create<cl::Buffer>("take device memory", context_, cl_mem_flags{CL_MEM_READ_WRITE},
+                                        buffer->size, nullptr);
+    return buffer;
+  }
+
+  std::unique_ptr<HostBuffer> createHostBuffer(size_t bytes) override {
+    return std::make_unique<ClHostBuffer>(context_, mappingQueue_, bytes);
+  }
+
+  std::unique_ptr<Queue> createQueue() override { return std::make_unique<ClQueue>(newQueue()); }
+  std::unique_ptr<Event> createEvent() override { return std::make_unique<ClEvent>(); }
+  std::unique_ptr<Timer> createTimer() override { return std::make_unique<ClTimer>(); }
+
+  Compiled compile(const std::string& source, const std::string& entry) override {
+    const auto program = create<cl::Program>("read a kernel", context_, source, false);
+    Compiled compiled{build(program, entry), {}};
+    if (auto binaries = program.getInfo<CL_PROGRAM_BINARIES>(); !binaries.empty())
+      compiled.binary = std::move(binaries.front());
+    return compiled;
+  }
+
+  std::unique_ptr<Kernel> load(const Binary& binary, const std::string& entry) override {
+    return build(create<cl::Program>("load a kernel", context_, std::vector{device_},
+                                     cl::Program::Binaries{binary}, nullptr),
+                 entry);
+  }
+
+private:
+  cl::CommandQueue newQueue() const {
+    return create<cl::CommandQueue>("create a queue", context_, device_,
+                                    cl_command_queue_properties{CL_QUEUE_PROFILING_ENABLE});
+  }
+
+  std::unique_ptr<Kernel> build(const cl::Program& program, const std::string& entry) const {
+    if (program.build({device_}, kBuildOptions) != CL_SUCCESS)
+      throw Error("kernel '{}' does not build on {}:\n{}", entry, info_.name,
+                  program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device_));
+    auto kernel = std::make_unique<ClKernel>();
+    kernel->kernel = create<cl::Kernel>("find a kernel", program, entry.c_str());
+    return kernel;
+  }
+
+  DeviceInfo info_;
+  cl::Device device_;
+  cl::Context context_;
+  cl::CommandQueue mappingQueue_;
+};
+
+std::vector<cl::Device> nativeDevices() {
+  setUpPocl();
+  std::vector<cl::Platform> platforms;
+  cl::Platform::get(&platforms);
+  std::vector<cl::Device> usable;
+  for (const cl::Platform& platform : platforms) {
+    std::vector<cl::Device> devices;
+    platform.getDevices(CL_DEVICE_TYPE_ALL, &devices);
+    for (const cl::Device& device : devices) {
+      const std::string language = device.getInfo<CL_DEVICE_OPENCL_C_VERSION>();
+      if (device.getInfo<CL_DEVICE_COMPILER_AVAILABLE>() && language >= "OpenCL C 1.2")
+        usable.push_back(device);
+    }
+  }
+  return usable;
+}
+
+DeviceKind kindOf(const cl::Device& device) {
+  if (!(device.getInfo<CL_DEVICE_TYPE>() & CL_DEVICE_TYPE_GPU))
+    return DeviceKind::Cpu;
+  return device.getInfo<CL_DEVICE_HOST_UNIFIED_MEMORY>() ? DeviceKind::IntegratedGpu
+                                                         : DeviceKind::DiscreteGpu;
+}
+
+}  // namespace
+
+std::vector<DeviceInfo> listOpenClDevices() {
+  std::vector<DeviceInfo> list;
+  for (const cl::Device& device : nativeDevices()) {
+    list.push_back({.backend = Backend::OpenCl,
+                    .kind = kindOf(device),
+                    .name = std::string(trim(device.getInfo<CL_DEVICE_NAME>())),
+                    .driver = device.getInfo<CL_DRIVER_VERSION>(),
+                    .memoryBytes = device.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>(),
+                    .localMemoryBytes = device.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>(),
+                    .maxGroupItems = static_cast<int>(device.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>()),
+                    .index = static_cast<int>(list.size())});
+  }
+  if (list.empty())
+    throw Error("OpenCL: no device; install your GPU's OpenCL driver, or pocl-opencl-icd for the CPU");
+  return list;
+}
+
+std::shared_ptr<Device> openOpenClDevice(const DeviceInfo& info) {
+  const std::vector<cl::Device> devices = nativeDevices();
+  if (info.index >= std::ssize(devices))
+    throw Error("OpenCL: {} has gone", info.name);
+  return std::make_shared<ClDevice>(info, devices[info.index]);
+}
+
+}  // namespace ispd::compute

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "isp/compute/device.h"
+
+namespace ispd::compute {
+
+/// systemd's cache folder for the service, or else the user's. Empty if there is neither.
+std::string defaultCacheFolder();
+
+/// Keeps compiled kernels on disk. A damaged entry is compiled again, and a folder that cannot be written
+/// only costs time.
+class ProgramCache {
+public:
+  explicit ProgramCache(std::string folder = defaultCacheFolder()) : folder_(std::move(folder)) {}
+
+  std::unique_ptr<Kernel> build(Device& device, const std::string& source, const std::string& entry);
+
+  /// How many kernels were not found on disk.
+  int compiled() const { return compiled_; }
+
+private:
+  std::string folder_;
+  int compiled_ = 0;
+  bool warned_ = false;
+};
+
+}  // namespace ispd::compute

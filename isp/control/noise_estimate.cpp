@@ -1,0 +1,94 @@
+#include "isp/control/noise_estimate.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <span>
+
+namespace ispd {
+namespace {
+
+/// The noise at one brightness.
+struct Point {
+  float level = 0;
+  float variance = 0;
+  float weight = 0;
+};
+
+Point measureBand(const StatisticsTotals::NoiseBand& band, float black) {
+  constexpr float kFlattestShare = 0.1f;
+  constexpr float kLeastCells = 8;
+  float total = 0;
+  for (const StatisticsTotals::NoiseBin& bin : band)
+    total += bin.cells;
+
+  const float wanted = std::max(kFlattestShare * total, kLeastCells);
+  Point sum;
+  for (int rank = static_cast<int>(band.size()) - 1; rank >= 0 && sum.weight < wanted; --rank) {
+    const StatisticsTotals::NoiseBin& bin = band[rank];
+    if (bin.cells == 0)
+      continue;
+    const float share = std::min(1.0f, (wanted - sum.weight) / bin.cells);
+    sum.level += share * bin.level / StatisticsTotals::kLevelUnit;
+    sum.variance += share * bin.energy * std::exp2(-0.5f * rank) / StatisticsTotals::kEnergyUnit;
+    sum.weight += share * bin.cells;
+  }
+  if (sum.variance == 0)
+    return {};
+  return {std::max(sum.level / sum.weight - black, 0.0f), sum.variance / sum.weight, total};
+}
+
+/// Scales `shape` to the points. Texture only ever adds, so it aims below their middle.
+SensorNoise scaledToFit(SensorNoise shape, std::span<Point> points) {
+  constexpr float kShareBelow = 0.4f;
+  const auto ratio = [&](const Point& point) { return point.variance / shape.variance(point.level); };
+  std::sort(points.begin(), points.end(),
+            [&](const Point& a, const Point& b) { return ratio(a) < ratio(b); });
+  float left = 0;
+  for (const Point& point : points)
+    left += kShareBelow * point.weight;
+  for (const Point& point : points) {
+    left -= point.weight;
+    if (left <= 0)
+      return {shape.shot * ratio(point), shape.read * ratio(point)};
+  }
+  return {};
+}
+
+float misfit(SensorNoise noise, std::span<const Point> points) {
+  // A band with no flat part is far off, and must not count for more than that.
+  constexpr float kOutlier = 0.7f;
+  float sum = 0;
+  for (const Point& point : points)
+    sum += std::sqrt(point.weight) *
+           std::min(std::abs(std::log(point.variance / noise.variance(point.level))), kOutlier);
+  return sum;
+}
+
+}  // namespace
+
+SensorNoise estimateNoise(const Statistics& statistics, bool raw) {
+  std::array<Point, std::tuple_size_v<decltype(statistics.totals.noise)>> storage;
+  size_t count = 0;
+  for (const StatisticsTotals::NoiseBand& band : statistics.totals.noise) {
+    if (const Point point = measureBand(band, statistics.black); point.weight > 0)
+      storage[count++] = point;
+  }
+  const std::span points(storage.data(), count);
+  if (!raw)
+    return scaledToFit({0, 1}, points);
+
+  // The level at which shot noise overtakes read noise. The likeliest come first, and win a tie.
+  SensorNoise best;
+  float leastMisfit = std::numeric_limits<float>::max();
+  for (const float crossover : {0.008f, 0.004f, 0.016f, 0.002f, 0.032f, 0.001f, 0.064f, 0.25f, 1.0f, 8.0f}) {
+    const SensorNoise candidate = scaledToFit({1, crossover}, points);
+    if (const float error = misfit(candidate, points); error < leastMisfit - 1e-3f) {
+      leastMisfit = error;
+      best = candidate;
+    }
+  }
+  return best;
+}
+
+}  // namespace ispd

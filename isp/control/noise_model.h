@@ -1,0 +1,77 @@
+#pragma once
+
+#include <array>
+#include <functional>
+#include <optional>
+
+#include "isp/base/matrix.h"
+#include "isp/image/pixel_format.h"
+
+namespace ispd {
+
+/// A sample's variance, with levels as fractions of full scale above black.
+struct SensorNoise {
+  float shot = 0;
+  float read = 0;
+
+  float variance(float level) const { return shot * level + read; }
+};
+
+/// Variance at evenly spaced brightnesses from 0 to 1. Mirrors cl_kernels/noise_curve.h.
+struct NoiseCurve {
+  std::array<float, 9> variance{};
+
+  static NoiseCurve flat(float variance);
+};
+
+struct PlaneNoise {
+  NoiseCurve curve;
+  /// How much more the mean of a window varies than white noise would make it.
+  float correlation = 1;
+};
+
+/// Carries the source's noise through the chain, on a ramp of greys.
+class NoiseModel {
+public:
+  enum class Channels { Luma, Chroma, HalvedChroma, Rgb };
+
+  NoiseModel() : NoiseModel({}, ColorModel::Mono) {}
+  NoiseModel(SensorNoise noise, ColorModel source);
+
+  // What stages do to the picture.
+  void amplify(float gain);
+  void balance(const Vector3& gains);
+  void mix(const Matrix3& matrix) { mix_ = matrix * mix_; }
+  void applyCurve(const std::function<float(float)>& curve);
+  void scaleVariance(float share) { share_ *= share; }
+  /// Replaces the estimate with a standard deviation that the user gave, in 8-bit levels.
+  void assume(float sigma);
+
+  PlaneNoise of(Channels channels) const;
+
+private:
+  struct Grey {
+    float light = 0;  ///< Once balanced.
+    float value = 0;
+    float slope = 1;  ///< Of value over light.
+  };
+
+  /// What each source channel's variance counts for, in one sample and in a large window's mean.
+  struct Weights {
+    Vector3 sample{};
+    Vector3 window{};
+  };
+
+  Vector3 sourceVariance(const Grey& grey) const;
+  Weights weightsOf(Channels channels) const;
+
+  SensorNoise noise_;
+  ColorModel source_;
+  Vector3 gains_{1, 1, 1};
+  Matrix3 mix_;
+  float share_ = 1;
+  std::optional<float> assumedVariance_;
+  std::array<Grey, 33> greys_;
+};
+
+}  // namespace ispd

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "isp/base/matrix.h"
+#include "isp/image/frame.h"
+
+namespace ispd {
+
+/// matrix * value + offset. Mirrors cl_kernels/affine.cl.
+struct Affine {
+  Matrix3 matrix;
+  Vector3 offset{};
+
+  Affine after(const Affine& first) const;
+  bool operator==(const Affine&) const = default;
+};
+
+/// Pixels are 8-bit levels over 255 whatever their depth, so this is U and V of a grey.
+constexpr float kNeutralChroma = 128.0f / 255;
+
+/// Converts between RGB, YUV and grey, and between YUV encodings, keeping the look.
+Affine colorConversion(ColorModel from, YuvEncoding fromEncoding, ColorModel to, YuvEncoding toEncoding);
+
+}  // namespace ispd

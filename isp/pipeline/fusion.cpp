@@ -1,0 +1,95 @@
+#include "isp/pipeline/fusion.h"
+
+#include <algorithm>
+
+namespace ispd {
+namespace {
+
+int countReads(const Graph& graph, int buffer) {
+  int reads = 0;
+  for (const Pass& pass : graph.passes) {
+    for (const NamedPlane& input : pass.inputs())
+      reads += input.plane.buffer == buffer;
+  }
+  return reads;
+}
+
+template <typename T>
+std::vector<T> joined(std::vector<T> first, const std::vector<T>& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
+
+bool fuseIntoStore(Graph& graph, const Pass& conversion) {
+  const Plane& link = conversion.src.main;
+  if (conversion.src.chroma || link.age != 0 || countReads(graph, link.buffer) != 1)
+    return false;
+  const bool plainCopy = conversion.onStore.empty() && !conversion.dst.chroma;
+  for (Pass& producer : graph.passes) {
+    if (producer.lag != conversion.lag)
+      continue;
+    if (producer.dst.main.buffer == link.buffer && !producer.dst.chroma) {
+      producer.onStore = joined(producer.onStore, conversion.onStore);
+      producer.dst = conversion.dst;
+    } else if (producer.dst.main.buffer == link.buffer && plainCopy) {
+      producer.dst.main = conversion.dst.main;
+    } else if (producer.dst.chroma.buffer == link.buffer && plainCopy) {
+      producer.dst.chroma = conversion.dst.main;
+    } else {
+      continue;
+    }
+    producer.stages = joined(producer.stages, conversion.stages);
+    return true;
+  }
+  return false;
+}
+
+bool fuseIntoLoad(Graph& graph, const Pass& conversion) {
+  const Plane& link = conversion.dst.main;
+  if (conversion.src.chroma || conversion.dst.chroma || countReads(graph, link.buffer) != 1)
+    return false;
+  for (Pass& consumer : graph.passes) {
+    const Plane& read = consumer.src.main;
+    if (consumer.fusesLoad && read.buffer == link.buffer && read.age == 0 && consumer.lag == conversion.lag) {
+      consumer.onLoad = joined(conversion.onStore, consumer.onLoad);
+      consumer.src = conversion.src;
+      consumer.stages = joined(conversion.stages, consumer.stages);
+      return true;
+    }
+  }
+  return false;
+}
+
+void removeConversions(Graph& graph, bool (*absorb)(Graph&, const Pass&)) {
+  for (auto pass = graph.passes.begin(); pass != graph.passes.end();)
+    pass = pass->onlyConverts() && absorb(graph, *pass) ? graph.passes.erase(pass) : pass + 1;
+}
+
+}  // namespace
+
+void prune(Graph& graph) {
+  std::vector<bool> needed;
+  for (const BufferSpec& buffer : graph.buffers)
+    needed.push_back(buffer.role != BufferSpec::Role::Working);
+  const auto isNeeded = [&](const Pass& pass) {
+    const std::vector<NamedPlane> outputs = pass.outputs();
+    return std::any_of(outputs.begin(), outputs.end(),
+                       [&](const auto& out) { return needed[out.plane.buffer]; });
+  };
+  // A pass may read what a later one wrote for the frame before, so one sweep is not enough.
+  for (std::vector<bool> before; before != needed;) {
+    before = needed;
+    for (auto pass = graph.passes.rbegin(); pass != graph.passes.rend(); ++pass) {
+      for (const NamedPlane& input : isNeeded(*pass) ? pass->inputs() : std::vector<NamedPlane>{})
+        needed[input.plane.buffer] = true;
+    }
+  }
+  std::erase_if(graph.passes, [&](const Pass& pass) { return !isNeeded(pass); });
+}
+
+void fuse(Graph& graph) {
+  removeConversions(graph, fuseIntoStore);
+  removeConversions(graph, fuseIntoLoad);
+}
+
+}  // namespace ispd

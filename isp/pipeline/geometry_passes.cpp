@@ -1,0 +1,118 @@
+#include "isp/pipeline/geometry_passes.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace ispd {
+namespace {
+
+struct RemapParams {
+  std::array<int, 2> origin;
+  std::array<int, 2> across;
+  std::array<int, 2> down;
+};
+
+struct ResampleParams {
+  float first;
+  float step;
+  float narrowing;
+  int reach;
+};
+
+Size transposed(Size size) {
+  return {size.height, size.width};
+}
+
+Size subsampled(Size size, Size subsampling) {
+  return {divideUp(size.width, subsampling.width), divideUp(size.height, subsampling.height)};
+}
+
+template <typename Change>
+void changePlanes(Picture& picture, Change change) {
+  for (Image* image : {&picture.image, &picture.remainingNoise}) {
+    for (Plane* plane : {&image->main, &image->chroma}) {
+      if (*plane)
+        *plane = change(*plane);
+    }
+  }
+}
+
+RemapParams remapParams(const Remap& remap, Size subsampling) {
+  const int x = remap.left + (remap.mirrorX ? remap.size.width - 1 : 0);
+  const int y = remap.top + (remap.mirrorY ? remap.size.height - 1 : 0);
+  RemapParams params{{x / subsampling.width, y / subsampling.height},
+                     {remap.mirrorX ? -1 : 1, 0},
+                     {0, remap.mirrorY ? -1 : 1}};
+  if (remap.transpose)
+    std::swap(params.across, params.down);
+  return params;
+}
+
+BayerOrder remappedOrder(BayerOrder order, const Remap& remap) {
+  const auto [x, y] = remapParams(remap, {1, 1}).origin;
+  const int redX = (static_cast<int>(order) ^ x) & 1;
+  const int redY = (static_cast<int>(order) >> 1 ^ y) & 1;
+  return static_cast<BayerOrder>(remap.transpose ? redY | redX << 1 : redX | redY << 1);
+}
+
+/// `start` is where the output's edge lies in the source, and `step` the source pixels for each of its own.
+Plane resample(Planner& planner, const Plane& src, bool vertical, int length, double start, double step) {
+  const Size size = vertical ? Size{src.size().width, length} : Size{length, src.size().height};
+  if (size == src.size() && start == 0 && step == 1)
+    return src;
+  const double widening = std::max(step, 1.0);
+  const ResampleParams params{static_cast<float>(start + 0.5 * step - 0.5), static_cast<float>(step),
+                              static_cast<float>(1 / widening), static_cast<int>(std::ceil(2 * widening))};
+  const Plane dst = planner.addPlane(size, src.layout.channels, src.layout.subsampling);
+  planner.addPass({.kernel = "resample",
+                   .defines = {{"VERTICAL", vertical}},
+                   .src = {src},
+                   .dst = {dst},
+                   .params = KernelValue::fixed(params)});
+  return dst;
+}
+
+}  // namespace
+
+void addRemap(Planner& planner, const Remap& remap) {
+  Picture& picture = planner.picture();
+  picture.order = remappedOrder(picture.order, remap);
+  changePlanes(picture, [&](const Plane& src) {
+    const Size subsampling = src.layout.subsampling;
+    const Size size = subsampled(remap.size, subsampling);
+    const Plane dst = remap.transpose
+                          ? planner.addPlane(transposed(size), src.layout.channels, transposed(subsampling))
+                          : planner.addPlane(size, src.layout.channels, subsampling);
+    planner.addPass({.kernel = "remap",
+                     .src = {src},
+                     .dst = {dst},
+                     .params = KernelValue::fixed(remapParams(remap, subsampling))});
+    return dst;
+  });
+}
+
+float addScaling(Planner& planner, Size size, Fit fit) {
+  const Size from = planner.picture().size();
+  double stepX = static_cast<double>(from.width) / size.width;
+  double stepY = static_cast<double>(from.height) / size.height;
+  if (fit == Fit::Crop)
+    stepX = stepY = std::min(stepX, stepY);
+  // Whole pixels, so that a crop at the same scale stays sharp.
+  const double left = std::floor(0.5 * (from.width - stepX * size.width) + 1e-6);
+  const double top = std::floor(0.5 * (from.height - stepY * size.height) + 1e-6);
+
+  changePlanes(planner.picture(), [&](Plane plane) {
+    const Size subsampling = plane.layout.subsampling;
+    const Size target = subsampled(size, subsampling);
+    // Shrinking first keeps the plane in between no larger than the ends, and the vertical pass is cheaper.
+    const bool verticalFirst = target.height <= plane.size().height;
+    for (const bool vertical : {verticalFirst, !verticalFirst}) {
+      plane = vertical ? resample(planner, plane, true, target.height, top / subsampling.height, stepY)
+                       : resample(planner, plane, false, target.width, left / subsampling.width, stepX);
+    }
+    return plane;
+  });
+  return static_cast<float>(1 / (std::max(stepX, 1.0) * std::max(stepY, 1.0)));
+}
+
+}  // namespace ispd

@@ -1,0 +1,144 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "isp/image/sensor_profile.h"
+#include "isp/pipeline/plane.h"
+#include "isp/pipeline/shape.h"
+
+/// What the planner makes and the pipeline runs: buffers, and the passes that read and write them.
+namespace ispd {
+
+class Stage;
+
+/// A structure that a kernel takes by value.
+class KernelValue {
+public:
+  KernelValue() = default;
+
+  /// Read again at every launch, so that Stage::prepare() can change it.
+  template <typename T>
+  static KernelValue live(const T& value) {
+    return {std::as_bytes(std::span(&value, 1)), nullptr};
+  }
+
+  template <typename T>
+  static KernelValue fixed(const T& value) {
+    const auto copy = std::make_shared<const T>(value);
+    return {live(*copy).bytes_, copy};
+  }
+
+  std::span<const std::byte> bytes() const { return bytes_; }
+
+private:
+  KernelValue(std::span<const std::byte> bytes, std::shared_ptr<const void> owner)
+      : bytes_(bytes), owner_(std::move(owner)) {}
+
+  std::span<const std::byte> bytes_;
+  std::shared_ptr<const void> owner_;
+};
+
+/// Numbers that kernels look up. The size is fixed once planned, and a new version is uploaded.
+struct Table {
+  std::vector<float> values;
+  int version = 0;
+};
+
+struct BufferSpec {
+  enum class Role { Input, Working, Output, Statistics, Table };
+  Role role = Role::Working;
+  size_t bytes = 0;
+  const Table* table = nullptr;
+};
+
+/// A function of one pixel and its place, in cl_kernels/<file>.cl.
+struct PixelFunction {
+  std::string file;
+  std::string name;
+  std::string paramsType;
+  KernelValue params;
+  int table = -1;  ///< A buffer from Planner::addTable(), if it takes one.
+};
+
+/// A plane that a kernel knows by name. The kernel also gets HAS_<NAME> defined.
+struct NamedPlane {
+  std::string name;
+  Plane plane;
+};
+
+using Defines = std::vector<std::pair<std::string, int>>;
+
+/// One launch of the kernel in cl_kernels/<kernel>.cl.
+struct Pass {
+  std::string kernel;
+  Defines defines;
+  Work work;
+  Image src;
+  Image dst;
+  std::vector<NamedPlane> reads;
+  std::vector<NamedPlane> writes;
+  KernelValue params;
+  /// Whether pixel functions on raw data may move into its load of `src`.
+  bool fusesLoad = false;
+
+  // The planner fills in the rest.
+  std::vector<std::string> stages;
+  std::vector<PixelFunction> onLoad;
+  std::vector<PixelFunction> onStore;
+  /// How many frames behind the input it runs.
+  int lag = 0;
+
+  static constexpr const char* kConvert = "convert";
+  bool onlyConverts() const { return kernel == kConvert; }
+  Size extent() const { return work.items.empty() ? dst.main.size() : work.items; }
+
+  std::vector<NamedPlane> inputs() const { return withImage("src", src, reads); }
+  std::vector<NamedPlane> outputs() const { return withImage("dst", dst, writes); }
+
+private:
+  static std::vector<NamedPlane> withImage(const std::string& name, const Image& image,
+                                           std::vector<NamedPlane> planes) {
+    if (image.main)
+      planes.push_back({name, image.main});
+    if (image.chroma)
+      planes.push_back({name + "_chroma", image.chroma});
+    return planes;
+  }
+};
+
+/// The host's share of a frame. The first step stands for the source, and has no stage.
+struct Step {
+  Stage* stage = nullptr;
+  int lag = 0;
+  /// The stages of outputs that branch off here. Each branch works on its own copy of the frame's state.
+  std::vector<std::vector<Stage*>> branches;
+};
+
+struct GraphOutput {
+  FrameFormat format;
+  int buffer = -1;
+};
+
+struct Graph {
+  static constexpr int kInputBuffer = 0;
+
+  FrameFormat input;
+  SensorProfile sensor;
+  std::vector<BufferSpec> buffers;
+  std::vector<Pass> passes;
+  std::vector<Step> steps;
+  std::vector<GraphOutput> outputs;
+  /// If there is one, the first pass fills it.
+  int statisticsBuffer = -1;
+  /// The statistics pass's argument, whose black level the pipeline keeps current.
+  std::shared_ptr<struct StatisticsParams> statisticsParams;
+
+  /// How many frames behind the input results are.
+  int lag() const { return steps.back().lag; }
+};
+
+}  // namespace ispd

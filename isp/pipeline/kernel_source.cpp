@@ -1,0 +1,142 @@
+#include "isp/pipeline/kernel_source.h"
+
+#include <algorithm>
+#include <cctype>
+#include <set>
+
+#include "isp/base/error.h"
+#include "isp/base/text.h"
+#include "isp/pipeline/kernel_files.h"
+
+namespace ispd {
+namespace {
+
+class SourceWriter {
+public:
+  void define(std::string_view name, int value) {
+    source_.text += fmt::format("#define {} {}\n", name, value);
+  }
+
+  /// Appends a file, once, with its own includes expanded. #line keeps the compiler's log readable.
+  void include(const std::string& name) {
+    constexpr std::string_view kDirective = "#include \"";
+    if (!included_.insert(name).second)
+      return;
+    source_.text += fmt::format("#line 1 \"{}\"\n", name);
+    std::string_view rest = kernelFile(name);
+    for (int number = 1; !rest.empty(); ++number) {
+      const std::string_view line = rest.substr(0, rest.find('\n'));
+      rest.remove_prefix(std::min(rest.size(), line.size() + 1));
+      if (line.starts_with(kDirective)) {
+        include(std::string(line.substr(kDirective.size(), line.rfind('"') - kDirective.size())));
+        source_.text += fmt::format("#line {} \"{}\"\n", number + 1, name);
+      } else {
+        source_.text.append(line).push_back('\n');
+      }
+    }
+  }
+
+  void addPlane(const std::string& name, const Plane& plane, bool aligned) {
+    const Layout& layout = plane.layout;
+    addArgument(fmt::format("GLOBAL uchar* RESTRICT {}_bytes", name), {plane.buffer, plane.age});
+    addArgument(fmt::format("Geometry {}_at", name), {.value = KernelValue::fixed(plane.at)});
+    addMember(
+        "Plane " + name,
+        fmt::format(
+            "{{{0}_bytes, {0}_at, {{{1}, {2}, {3}, {4}, {{{5}, {6}, {7}}}, {8:d}, {9}, {10}, {11:d}}}}}",
+            name, layout.channels, static_cast<int>(layout.packing), layout.bits, layout.step,
+            layout.positions[0], layout.positions[1], layout.positions[2], layout.planar,
+            layout.subsampling.width - 1, layout.subsampling.height - 1, aligned));
+    std::string upper = name;
+    std::transform(name.begin(), name.end(), upper.begin(), [](unsigned char c) { return std::toupper(c); });
+    define("HAS_" + upper, 1);
+  }
+
+  void addAbsentPlane(const std::string& name) { addMember("Plane " + name, "{0}"); }
+
+  /// Returns the definition of `hook`, which applies the functions in order.
+  std::string addFunctions(const std::string& hook, const std::vector<PixelFunction>& functions) {
+    std::string text = fmt::format("INLINE Pixel {}(const Pass* pass, Pixel pixel, Site site) {{\n", hook);
+    for (const PixelFunction& function : functions) {
+      include(function.file + ".cl");
+      const std::string name = fmt::format("{}_{}", hook, &function - functions.data());
+      addShared(function.paramsType, name, {.value = function.params});
+      if (function.table >= 0)
+        addShared("GLOBAL const float*", name + "_table", {function.table});
+      text += fmt::format("  pixel = {}(pixel, site, &pass->{}{});\n", function.name, name,
+                          function.table >= 0 ? fmt::format(", pass->{}_table", name) : "");
+    }
+    return text + "  return pixel;\n}\n";
+  }
+
+  KernelSource finish(const Pass& pass, const std::string& hooks) && {
+    source_.text += fmt::format(
+        "#line 1 \"generated\"\n"
+        "typedef struct {{\n  {};\n}} Pass;\n"
+        "#define PASS_ARGUMENTS {}\n"
+        "#define OPEN_PASS {{{}}}\n{}",
+        join(members_, ";\n  "), join(arguments_), join(initialisers_), hooks);
+    include("block.h");
+    include(pass.kernel + ".cl");
+    if (!pass.params.bytes().empty())
+      source_.bindings.push_back({.value = pass.params});
+    return std::move(source_);
+  }
+
+private:
+  void addArgument(std::string declaration, Binding binding) {
+    arguments_.push_back(std::move(declaration));
+    source_.bindings.push_back(std::move(binding));
+  }
+
+  void addMember(std::string declaration, std::string initialiser) {
+    members_.push_back(std::move(declaration));
+    initialisers_.push_back(std::move(initialiser));
+  }
+
+  /// An argument that is a member of Pass as it stands.
+  void addShared(const std::string& type, const std::string& name, Binding binding) {
+    addArgument(type + " " + name, std::move(binding));
+    addMember(type + " " + name, name);
+  }
+
+  KernelSource source_;
+  std::set<std::string> included_;
+  std::vector<std::string> arguments_;
+  std::vector<std::string> members_;
+  std::vector<std::string> initialisers_;
+};
+
+}  // namespace
+
+KernelSource generateSource(const Pass& pass, const Shape& shape) {
+  SourceWriter writer;
+  writer.define("LANES", shape.lanes);
+  writer.define("GROUP_ITEMS", shape.groupItems);
+  writer.define("TILE_WIDTH", shape.tile.width);
+  writer.define("TILE_HEIGHT", shape.tile.height);
+  writer.define("BLOCK_ROWS", shape.blockRows);
+  writer.define("HALO", pass.work.halo);
+  writer.define("TILE_LAYERS", pass.work.layers);
+  for (const auto& [name, value] : pass.defines)
+    writer.define(name, value);
+  for (const char* header : {"dialect.h", "lanes.h", "memory.h", "plane.h"})
+    writer.include(header);
+
+  std::set<std::string> absent{"src", "src_chroma", "dst", "dst_chroma"};
+  for (const std::vector<NamedPlane>& planes : {pass.inputs(), pass.outputs()}) {
+    for (const auto& [name, plane] : planes) {
+      // CPUs do not care, and so need one kernel for every frame size.
+      writer.addPlane(name, plane, shape.groupItems > 1 && plane.aligned());
+      absent.erase(name);
+    }
+  }
+  for (const std::string& name : absent)
+    writer.addAbsentPlane(name);
+
+  std::string hooks = writer.addFunctions("on_load", pass.onLoad);
+  hooks += writer.addFunctions("on_store", pass.onStore);
+  return std::move(writer).finish(pass, hooks);
+}
+
+}  // namespace ispd

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "isp/pipeline/graph.h"
+
+namespace ispd {
+
+/// A kernel argument: a buffer of the graph, or else a value.
+struct Binding {
+  int buffer = -1;
+  int age = 0;
+  KernelValue value;
+};
+
+struct KernelSource {
+  std::string text;  ///< Builds as OpenCL C and as CUDA.
+  std::vector<Binding> bindings;
+};
+
+/// Puts a pass's kernel together with its formats and its pixel functions. The kernel finds:
+///
+///     PASS_ARGUMENTS       its first arguments
+///     Pass, OPEN_PASS      a structure with each plane by name, and its initialiser
+///     on_load, on_store    the fused functions, which block.h calls
+KernelSource generateSource(const Pass& pass, const Shape& shape);
+
+}  // namespace ispd

@@ -1,0 +1,296 @@
+#include "isp/pipeline/pipeline.h"
+
+#include <array>
+#include <cstring>
+
+#include "isp/base/error.h"
+#include "isp/control/noise_estimate.h"
+#include "isp/pipeline/frame_state.h"
+#include "isp/pipeline/launcher.h"
+
+namespace ispd {
+
+/// Time runs in ticks. Tick t takes in frame t, runs each pass on frame t minus the pass's lag, and gives out
+/// frame t minus the whole chain's. Frames and ticks count from the start of the clip.
+class Pipeline::Engine {
+public:
+  Engine(std::shared_ptr<compute::Device> device, Plan plan, std::optional<compute::DeviceKind> shapeFor);
+
+  const Plan& plan() const { return plan_; }
+  const compute::DeviceInfo& device() const { return device_->info(); }
+  size_t deviceBytes() const { return buffers_->bytes(); }
+  void setTiming(bool on) { timing_ = on; }
+
+  std::span<uint8_t> inputBuffer();
+  void submit(const FrameMetadata& metadata);
+  bool full() const { return ended_ || ticks_ - graph_.lag() - received_ >= kFramesInFlight; }
+  bool pending() const { return received_ < (ended_ ? submitted_ : ticks_ - graph_.lag()); }
+  const Result& receive();
+  void endClip();
+
+private:
+  /// What a tick in flight has to itself.
+  struct Slot {
+    std::unique_ptr<compute::HostBuffer> input;
+    std::vector<std::unique_ptr<compute::HostBuffer>> outputs;
+    std::unique_ptr<compute::HostBuffer> statistics;
+    float statisticsBlack = 0;
+    std::unique_ptr<compute::Event> uploaded;
+    std::unique_ptr<compute::Event> computed;
+    std::unique_ptr<compute::Event> done;
+    std::vector<std::unique_ptr<compute::Timer>> timers;
+    std::vector<bool> timed;
+  };
+
+  struct Frame {
+    FrameState state;
+    Statistics statistics;
+  };
+
+  Slot createSlot() const;
+  Slot& slotOf(int64_t tick) { return slots_[tick % kFramesInFlight]; }
+  Frame& frameAt(int64_t number) { return frames_[number % frames_.size()]; }
+  bool inClip(int64_t frame) const { return frame >= 0 && frame < submitted_; }
+  bool measures() const { return graph_.statisticsBuffer >= 0; }
+
+  void startFrame(const FrameMetadata& metadata);
+  void measureFirstFrame(const FrameMetadata& metadata);
+  void takeStatistics(Slot& slot);
+  void prepareStages();
+  void runTick();
+
+  // In the order of construction: the queues, which wait for their work, must be the first to go.
+  std::shared_ptr<compute::Device> device_;
+  Plan plan_;
+  Graph graph_;
+  std::optional<BufferPool> buffers_;
+  std::vector<Launcher> launchers_;
+  std::array<Slot, kFramesInFlight> slots_;
+  std::unique_ptr<compute::Queue> uploads_;
+  std::unique_ptr<compute::Queue> passes_;
+  std::unique_ptr<compute::Queue> downloads_;
+
+  std::vector<Frame> frames_;
+  Statistics statistics_;
+  Result result_;
+  int64_t submitted_ = 0;
+  int64_t ticks_ = 0;
+  int64_t received_ = 0;
+  bool ended_ = false;
+  bool timing_ = false;
+};
+
+Pipeline::Engine::Engine(std::shared_ptr<compute::Device> device, Plan plan,
+                         std::optional<compute::DeviceKind> shapeFor)
+    : device_(std::move(device)),
+      plan_(std::move(plan)),
+      graph_(plan_.compile()),
+      uploads_(device_->createQueue()),
+      passes_(device_->createQueue()),
+      downloads_(device_->createQueue()),
+      frames_(graph_.lag() + kFramesInFlight) {
+  buffers_.emplace(*device_, graph_, *passes_);
+  compute::DeviceInfo target = device_->info();
+  target.kind = shapeFor.value_or(target.kind);
+  compute::ProgramCache cache;
+  for (const Pass& pass : graph_.passes)
+    launchers_.emplace_back(*device_, cache, pass, chooseShape(pass.work, target));
+  for (Slot& slot : slots_)
+    slot = createSlot();
+  result_.frames.resize(graph_.outputs.size());
+}
+
+Pipeline::Engine::Slot Pipeline::Engine::createSlot() const {
+  Slot slot{.input = device_->createHostBuffer(graph_.input.byteSize()),
+            .statistics = device_->createHostBuffer(sizeof(StatisticsTotals)),
+            .uploaded = device_->createEvent(),
+            .computed = device_->createEvent(),
+            .done = device_->createEvent(),
+            .timed = std::vector<bool>(launchers_.size())};
+  for (const GraphOutput& output : graph_.outputs)
+    slot.outputs.push_back(device_->createHostBuffer(output.format.byteSize()));
+  while (slot.timers.size() < launchers_.size())
+    slot.timers.push_back(device_->createTimer());
+  return slot;
+}
+
+std::span<uint8_t> Pipeline::Engine::inputBuffer() {
+  if (full())
+    throw Error("the pipeline is full: receive a result first");
+  // Only a tick that gave no result can still be running.
+  slotOf(ticks_).done->wait();
+  return slotOf(ticks_).input->bytes();
+}
+
+void Pipeline::Engine::submit(const FrameMetadata& metadata) {
+  Slot& slot = slotOf(ticks_);
+  uploads_->upload(inputBuffer(), buffers_->at(Graph::kInputBuffer, ticks_));
+  uploads_->signal(*slot.uploaded);
+  passes_->waitFor(*slot.uploaded);
+  ++submitted_;
+
+  // The slot still holds the statistics of the frame kFramesInFlight back, so nothing waits for them.
+  if (measures() && ticks_ >= kFramesInFlight)
+    takeStatistics(slot);
+  else if (measures() && ticks_ == 0)
+    measureFirstFrame(metadata);
+  startFrame(metadata);
+  runTick();
+}
+
+void Pipeline::Engine::startFrame(const FrameMetadata& metadata) {
+  Frame& frame = frameAt(ticks_);
+  frame.state = {.metadata = metadata, .framesBefore = ticks_, .sensor = &graph_.sensor};
+  SensorNoise noise;
+  if (measures()) {
+    frame.statistics = statistics_;
+    frame.state.statistics = &frame.statistics;
+    noise = estimateNoise(statistics_, graph_.input.isRaw());
+  }
+  frame.state.noise = NoiseModel(noise, graph_.input.pixel.model);
+}
+
+void Pipeline::Engine::measureFirstFrame(const FrameMetadata& metadata) {
+  const auto measure = [&](float black) {
+    Slot& slot = slotOf(0);
+    compute::Buffer& totals = buffers_->at(graph_.statisticsBuffer, 0);
+    slot.statisticsBlack = graph_.statisticsParams->black = black;
+    passes_->clear(totals);
+    launchers_.front().launch(*passes_, *buffers_, 0, nullptr);
+    passes_->download(totals, slot.statistics->bytes());
+    passes_->finish();
+    takeStatistics(slot);
+  };
+  // Histograms count from black, which may itself have to be measured.
+  measure(0);
+  startFrame(metadata);
+  prepareStages();
+  measure(frameAt(0).state.black);
+}
+
+void Pipeline::Engine::takeStatistics(Slot& slot) {
+  std::memcpy(&statistics_.totals, slot.statistics->bytes().data(), sizeof statistics_.totals);
+  statistics_.black = slot.statisticsBlack;
+}
+
+void Pipeline::Engine::prepareStages() {
+  for (const Step& step : graph_.steps) {
+    const int64_t number = ticks_ - step.lag;
+    if (!inClip(number))
+      continue;
+    FrameState& state = frameAt(number).state;
+    state.framesAfter = static_cast<int>(submitted_ - 1 - number);
+    if (step.stage)
+      step.stage->prepare(state);
+    for (const std::vector<Stage*>& branch : step.branches) {
+      FrameState copy = state;
+      for (Stage* stage : branch)
+        stage->prepare(copy);
+    }
+  }
+}
+
+void Pipeline::Engine::runTick() {
+  Slot& slot = slotOf(ticks_);
+  prepareStages();
+  buffers_->refreshTables(*passes_, static_cast<int>(ticks_ % kFramesInFlight));
+  const bool measuring = measures() && inClip(ticks_);
+  if (measuring) {
+    slot.statisticsBlack = graph_.statisticsParams->black = frameAt(ticks_).state.black;
+    passes_->clear(buffers_->at(graph_.statisticsBuffer, ticks_));
+  }
+  for (size_t i = 0; i < launchers_.size(); ++i) {
+    const int64_t frame = ticks_ - launchers_[i].lag();
+    slot.timed[i] = timing_ && inClip(frame);
+    if (inClip(frame))
+      launchers_[i].launch(*passes_, *buffers_, frame, timing_ ? slot.timers[i].get() : nullptr);
+  }
+  passes_->signal(*slot.computed);
+
+  downloads_->waitFor(*slot.computed);
+  if (measuring)
+    downloads_->download(buffers_->at(graph_.statisticsBuffer, ticks_), slot.statistics->bytes());
+  const int64_t finished = ticks_ - graph_.lag();
+  for (size_t i = 0; i < graph_.outputs.size() && inClip(finished); ++i)
+    downloads_->download(buffers_->at(graph_.outputs[i].buffer, finished), slot.outputs[i]->bytes());
+  downloads_->signal(*slot.done);
+  ++ticks_;
+}
+
+const Result& Pipeline::Engine::receive() {
+  if (!pending())
+    throw Error("the pipeline has no frame to give");
+  const int64_t tick = received_ + graph_.lag();
+  while (ticks_ <= tick) {
+    slotOf(ticks_).done->wait();
+    runTick();
+  }
+  Slot& slot = slotOf(tick);
+  slot.done->wait();
+
+  for (size_t i = 0; i < graph_.outputs.size(); ++i)
+    result_.frames[i] = {&graph_.outputs[i].format, slot.outputs[i]->bytes(),
+                         frameAt(received_).state.metadata};
+  result_.passMs.resize(timing_ ? launchers_.size() : 0);
+  for (size_t i = 0; i < result_.passMs.size(); ++i)
+    result_.passMs[i] = slot.timed[i] ? slot.timers[i]->milliseconds() : 0;
+
+  ++received_;
+  if (ended_)
+    endClip();
+  return result_;
+}
+
+void Pipeline::Engine::endClip() {
+  ended_ = received_ < submitted_;
+  if (!ended_)
+    submitted_ = ticks_ = received_ = 0;
+}
+
+Pipeline::Pipeline(std::shared_ptr<compute::Device> device, Plan plan,
+                   std::optional<compute::DeviceKind> shapeFor)
+    : engine_(std::make_unique<Engine>(std::move(device), std::move(plan), shapeFor)) {}
+
+Pipeline::~Pipeline() = default;
+
+const Plan& Pipeline::plan() const {
+  return engine_->plan();
+}
+
+const compute::DeviceInfo& Pipeline::device() const {
+  return engine_->device();
+}
+
+size_t Pipeline::deviceBytes() const {
+  return engine_->deviceBytes();
+}
+
+void Pipeline::setTiming(bool on) {
+  engine_->setTiming(on);
+}
+
+std::span<uint8_t> Pipeline::inputBuffer() {
+  return engine_->inputBuffer();
+}
+
+void Pipeline::submit(const FrameMetadata& metadata) {
+  engine_->submit(metadata);
+}
+
+bool Pipeline::full() const {
+  return engine_->full();
+}
+
+bool Pipeline::pending() const {
+  return engine_->pending();
+}
+
+const Result& Pipeline::receive() {
+  return engine_->receive();
+}
+
+void Pipeline::endClip() {
+  engine_->endClip();
+}
+
+}  // namespace ispd

@@ -1,0 +1,123 @@
+#include "isp/pipeline/plan.h"
+
+#include <algorithm>
+
+#include "isp/base/error.h"
+#include "isp/base/text.h"
+#include "isp/pipeline/fusion.h"
+#include "isp/pipeline/output_tail.h"
+
+namespace ispd {
+namespace {
+
+/// A place that an output can start from. There is one for each of the graph's steps.
+struct Tap {
+  std::string name;
+  Picture picture;
+};
+
+Picture sourcePicture(const FrameFormat& input) {
+  const bool hasEncoding = !input.isRaw() && input.pixel.model != ColorModel::Rgb;
+  return {.model = input.pixel.model,
+          .linear = input.isRaw(),
+          .order = input.pixel.order,
+          .encoding = hasEncoding ? input.encoding : YuvEncoding{},
+          .image = Image::forReading(input, Graph::kInputBuffer)};
+}
+
+void planStage(Planner& planner, const NamedStage& link) {
+  planner.beginStage(link.name);
+  try {
+    link.stage->plan(planner);
+  } catch (const InputError& error) {
+    throw InputError("{}{}stage '{}': {}", link.origin, link.origin.empty() ? "" : ": ", link.name,
+                     error.what());
+  }
+}
+
+PassSummary summarise(const Pass& pass) {
+  std::vector<std::string> stages = pass.stages;
+  stages.erase(std::unique(stages.begin(), stages.end()), stages.end());
+  PassSummary summary{join(stages, "+"), pass.dst.main ? pass.dst.main.size() : pass.src.main.size()};
+  if (pass.dst.main.layout.channels == 2)
+    summary.name += " (chroma)";
+  for (const std::vector<NamedPlane>& planes : {pass.inputs(), pass.outputs()}) {
+    for (const NamedPlane& named : planes)
+      summary.bytesMoved += named.plane.sampleBytes();
+  }
+  return summary;
+}
+
+}  // namespace
+
+struct Plan::State {
+  PlanOptions options;
+  Graph graph;
+  std::vector<Chain> chains;
+  std::vector<Tap> taps;
+};
+
+Plan::Plan(const FrameFormat& input, const SensorProfile& sensor, Chain chain, PlanOptions options)
+    : state_(std::make_unique<State>(State{options, {input, sensor}})) {
+  input.validate();
+  Graph& graph = state_->graph;
+  graph.buffers.push_back({BufferSpec::Role::Input, input.byteSize()});
+  Planner planner(graph, sourcePicture(input), 0);
+  graph.steps.emplace_back();
+  state_->taps.push_back({kSourceTap, planner.picture()});
+  for (const NamedStage& link : chain) {
+    planStage(planner, link);
+    graph.steps.push_back({link.stage.get(), planner.lag()});
+    state_->taps.push_back({link.name, planner.picture()});
+  }
+  state_->chains.push_back(std::move(chain));
+}
+
+Plan::Plan(Plan&& other) noexcept = default;
+Plan::~Plan() = default;
+
+PictureInfo Plan::picture() const {
+  const Picture& last = state_->taps.back().picture;
+  return {last.model, last.size()};
+}
+
+size_t Plan::addOutput(const OutputFormat& format, const std::string& tap, Chain stages) {
+  std::vector<std::string> names;
+  for (const Tap& known : state_->taps)
+    names.push_back(known.name);
+  const size_t index =
+      tap.empty() ? names.size() - 1 : std::find(names.begin(), names.end(), tap) - names.begin();
+  if (index == names.size())
+    throw InputError("unknown tap '{}'; {}", tap, suggest(tap, names));
+
+  Graph& graph = state_->graph;
+  Step& step = graph.steps[index];
+  Planner planner(graph, state_->taps[index].picture, step.lag);
+  std::vector<Stage*>& branch = step.branches.emplace_back();
+  for (const NamedStage& link : state_->chains.emplace_back(std::move(stages))) {
+    planStage(planner, link);
+    if (planner.lag() != step.lag)
+      throw InputError("stage '{}' holds frames back, so it must be in the main chain", link.name);
+    branch.push_back(link.stage.get());
+  }
+  planner.beginStage(format.frame.pixel.name);
+  graph.outputs.push_back({format.frame, addOutputTail(planner, format)});
+  return graph.outputs.size() - 1;
+}
+
+Graph Plan::compile() const {
+  Graph graph = state_->graph;
+  prune(graph);
+  if (state_->options.fuse)
+    fuse(graph);
+  return graph;
+}
+
+std::vector<PassSummary> Plan::passes() const {
+  std::vector<PassSummary> summaries;
+  for (const Pass& pass : compile().passes)
+    summaries.push_back(summarise(pass));
+  return summaries;
+}
+
+}  // namespace ispd

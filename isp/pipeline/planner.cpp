@@ -1,0 +1,114 @@
+#include "isp/pipeline/planner.h"
+
+#include "isp/base/error.h"
+#include "isp/control/statistics.h"
+#include "isp/image/color.h"
+
+namespace ispd {
+
+PixelFunction affineFunction(KernelValue params) {
+  return {"affine", "affine", "AffineParams", std::move(params)};
+}
+
+void Planner::requireDemosaiced() const {
+  if (picture_.model == ColorModel::Bayer)
+    throw InputError(
+        "it cannot work on a Bayer mosaic, where neighbours hold different colours; put demosaic before it");
+}
+
+void Planner::requireLinear() const {
+  if (picture_.linear && picture_.model != ColorModel::Yuv)
+    return;
+  if (!input().isRaw())
+    throw InputError(
+        "it needs raw sensor data, and the input is a finished {} picture; leave the stage out, "
+        "or name the sensor's format with --format",
+        input().pixel.name);
+  throw InputError(
+      "it needs linear sensor values, which an earlier stage has changed; put it before tone and tnr");
+}
+
+void Planner::convertToYuv() {
+  requireDemosaiced();
+  if (picture_.model != ColorModel::Rgb)
+    return;
+  // A mosaic samples red and blue once in four pixels, so 4:2:0 loses little of it.
+  const Size subsampling = input().isRaw() ? Size{2, 2} : input().pixel.subsampling;
+  const Size size = picture_.size();
+  const Size chromaSize{divideUp(size.width, subsampling.width), divideUp(size.height, subsampling.height)};
+  convertColor(ColorModel::Yuv, {addPlane(size, 1), addPlane(chromaSize, 2, subsampling)});
+}
+
+void Planner::convertToRgb() {
+  requireDemosaiced();
+  if (picture_.model == ColorModel::Yuv)
+    convertColor(ColorModel::Rgb, {addPlane(picture_.size(), 3)});
+}
+
+void Planner::convertColor(ColorModel model, const Image& to) {
+  const Affine conversion = colorConversion(picture_.model, picture_.encoding, model, picture_.encoding);
+  addConversion(picture_.image, to, {affineFunction(KernelValue::fixed(conversion))});
+  picture_.model = model;
+  picture_.image = to;
+  picture_.remainingNoise.chroma = {};
+}
+
+int Planner::addBuffer(BufferSpec spec) {
+  graph_.buffers.push_back(spec);
+  return static_cast<int>(graph_.buffers.size()) - 1;
+}
+
+Plane Planner::addPlane(Size size, int channels, Size subsampling) {
+  Plane plane = Plane::working(size, channels, subsampling);
+  const size_t bytes = size_t(plane.at.channelGap) * (plane.layout.planar ? channels : 1);
+  plane.buffer = addBuffer({BufferSpec::Role::Working, bytes});
+  return plane;
+}
+
+Plane Planner::addPlaneLike(const Plane& plane) {
+  return addPlane(plane.size(), plane.layout.channels, plane.layout.subsampling);
+}
+
+int Planner::addTable(const Table& table) {
+  return addBuffer({BufferSpec::Role::Table, table.values.size() * sizeof(float), &table});
+}
+
+void Planner::addPass(Pass pass) {
+  pass.stages = {stage_};
+  pass.lag = lag_;
+  graph_.passes.push_back(std::move(pass));
+}
+
+void Planner::filter(Plane& plane, Pass pass) {
+  pass.src.main = plane;
+  plane = pass.dst.main = addPlaneLike(plane);
+  addPass(std::move(pass));
+}
+
+void Planner::addFunction(PixelFunction function) {
+  filter(picture_.image.main, {.kernel = Pass::kConvert, .onStore = {std::move(function)}});
+}
+
+void Planner::addConversion(const Image& from, const Image& to, std::vector<PixelFunction> functions) {
+  addPass({.kernel = Pass::kConvert, .src = from, .dst = to, .onStore = std::move(functions)});
+}
+
+void Planner::useStatistics() {
+  if (graph_.statisticsBuffer >= 0)
+    return;
+  graph_.statisticsBuffer = addBuffer({BufferSpec::Role::Statistics, sizeof(StatisticsTotals)});
+  graph_.statisticsParams = std::make_shared<StatisticsParams>(StatisticsParams::forFrame(input().size));
+  const bool mosaic = input().pixel.model == ColorModel::Bayer;
+  const int red = mosaic ? static_cast<int>(input().pixel.order) : 0;
+  const Plane totals{graph_.statisticsBuffer, {.channels = 1}, {.size = {sizeof(StatisticsTotals) / 2, 1}}};
+  graph_.passes.insert(graph_.passes.begin(),
+                       {.kernel = "statistics",
+                        .defines = {{"MOSAIC", mosaic}, {"RED_X", red & 1}, {"RED_Y", red >> 1}},
+                        .work = {.items = graph_.statisticsParams->cells},
+                        .src = {Image::forReading(input(), Graph::kInputBuffer).main},
+                        .writes = {{"totals", totals}},
+                        .params = KernelValue::live(*graph_.statisticsParams),
+                        .stages = {"statistics"}});
+}
+
+}  // namespace ispd

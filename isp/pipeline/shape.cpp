@@ -1,0 +1,46 @@
+#include "isp/pipeline/shape.h"
+
+#include <algorithm>
+
+namespace ispd {
+namespace {
+
+struct DeviceShapes {
+  Shape direct;
+  Shape tiled;
+  Shape tall;
+  Shape items;
+};
+
+// A CPU's work-group is one item, which walks through a tile that fits its second-level cache.
+constexpr DeviceShapes kCpu{
+    {8, 1, {256, 32}, 2}, {8, 1, {256, 32}, 2}, {8, 1, {256, 32}, 4}, {1, 1, {8, 8}, 1}};
+constexpr DeviceShapes kGpu{
+    {1, 128, {128, 8}, 2}, {1, 128, {64, 32}, 2}, {1, 128, {64, 32}, 4}, {1, 64, {8, 8}, 1}};
+
+/// As cl_kernels/tile.h lays it out.
+size_t tileBytes(const Work& work, const Shape& shape) {
+  const int width = roundUp(shape.tile.width + 2 * roundUp(work.halo, 4), 4 * shape.lanes);
+  return sizeof(float) * work.layers * width * (shape.tile.height + 2 * roundUp(work.halo, 2));
+}
+
+}  // namespace
+
+Shape chooseShape(const Work& work, const compute::DeviceInfo& device) {
+  const DeviceShapes& shapes = device.kind == compute::DeviceKind::Cpu ? kCpu : kGpu;
+  if (!work.items.empty())
+    return shapes.items;
+
+  Shape shape = work.tallBlocks ? shapes.tall : work.layers > 0 ? shapes.tiled : shapes.direct;
+  const Size least{std::max(16, 4 * shape.lanes), 8};
+  // Some drivers keep a few bytes of local memory for themselves.
+  constexpr size_t kReserve = 64;
+  while (tileBytes(work, shape) + kReserve > device.localMemoryBytes && shape.tile != least) {
+    const bool narrow = shape.tile.width > least.width && shape.tile.width > shape.tile.height;
+    (narrow ? shape.tile.width : shape.tile.height) /= 2;
+  }
+  shape.groupItems = std::min(shape.groupItems, device.maxGroupItems);
+  return shape;
+}
+
+}  // namespace ispd

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstddef>
+
+#include "isp/base/geometry.h"
+#include "isp/compute/devices.h"
+
+namespace ispd {
+
+/// What a kernel needs, whatever the device.
+struct Work {
+  /// For a kernel with a tile in local memory: the pixels around it, and the floats for each pixel.
+  int halo = 0;
+  int layers = 0;
+  /// Whether blocks of four rows pay for the registers that they take.
+  bool tallBlocks = false;
+  /// For a kernel that has no lanes and no blocks: its grid of work-items.
+  Size items;
+};
+
+/// How a device gets it done.
+struct Shape {
+  int lanes = 1;
+  int groupItems = 1;
+  Size tile;
+  int blockRows = 2;
+};
+
+Shape chooseShape(const Work& work, const compute::DeviceInfo& device);
+
+}  // namespace ispd

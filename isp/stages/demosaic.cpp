@@ -1,0 +1,44 @@
+#include "isp/stages/stage_support.h"
+
+namespace ispd {
+namespace {
+
+class Demosaic final : public Stage {
+public:
+  Params params() override {
+    return {Param("method", &method_, {"mhc"}, "Malvar-He-Cutler's 5x5 filters.").rebuilds()};
+  }
+
+  void plan(Planner& planner) override {
+    Picture& picture = planner.picture();
+    if (picture.model != ColorModel::Bayer) {
+      if (planner.input().pixel.model == ColorModel::Bayer)
+        throw InputError("the picture has been demosaiced already");
+      throw InputError(
+          "it needs a Bayer mosaic, and the input is {}; leave the stage out, or name the "
+          "mosaic's format with --format",
+          planner.input().pixel.name);
+    }
+    const int red = static_cast<int>(picture.order);
+    const Plane rgb = planner.addPlane(picture.size(), 3);
+    planner.addPass({.kernel = "demosaic",
+                     .defines = {{"RED_X", red & 1}, {"RED_Y", red >> 1}},
+                     .work = {.halo = 2, .layers = 1},
+                     .src = picture.image,
+                     .dst = {rgb},
+                     .fusesLoad = true});
+    picture.model = ColorModel::Rgb;
+    picture.image = {rgb};
+  }
+
+private:
+  enum class Method { Mhc } method_ = Method::Mhc;
+};
+
+}  // namespace
+
+std::unique_ptr<Stage> makeDemosaic() {
+  return std::make_unique<Demosaic>();
+}
+
+}  // namespace ispd

@@ -1,0 +1,41 @@
+#include "isp/stages/stage_support.h"
+
+namespace ispd {
+namespace {
+
+class Sharpen final : public Stage {
+public:
+  Params params() override {
+    return {
+        {"amount", &amount_, {0, 4}, "How much edge contrast to add."},
+        {"threshold", &threshold_, {0, 64}, "Detail under this many 8-bit levels is noise, and left alone."},
+        {"overshoot", &overshoot_, {0, 255}, "How many levels an edge may pass its neighbours by."}};
+  }
+
+  void plan(Planner& planner) override {
+    planner.requireDemosaiced();
+    Plane& plane = planner.picture().image.main;
+    planner.filter(plane, {.kernel = "sharpen",
+                           .work = {.halo = 1, .layers = plane.layout.channels},
+                           .params = KernelValue::live(kernel_)});
+  }
+
+  void prepare(FrameState& /*frame*/) override {
+    kernel_ = {amount_, threshold_ * kLevel, overshoot_ * kLevel};
+  }
+
+private:
+  float amount_ = 0.6f;
+  float threshold_ = 1;
+  float overshoot_ = 4;
+
+  std::array<float, 3> kernel_{};
+};
+
+}  // namespace
+
+std::unique_ptr<Stage> makeSharpen() {
+  return std::make_unique<Sharpen>();
+}
+
+}  // namespace ispd

@@ -1,0 +1,163 @@
+#include <algorithm>
+#include <cmath>
+
+#include "isp/image/color.h"
+#include "isp/stages/stage_support.h"
+
+namespace ispd {
+namespace {
+
+/// Brings the history to this frame's exposure.
+struct Rescale {
+  float scale = 1;
+  float offset = 0;
+};
+
+struct ThresholdParams {
+  float gain;
+  float threshold;
+  float ramp;
+  Rescale history;
+};
+
+struct AdaptiveParams {
+  NoiseCurve noise;
+  Rescale history;
+  float doubt;
+  float leastGain;
+  float squareLimit;
+  float meanLimit;
+  float meanEmphasis;
+};
+
+class Tnr final : public Stage {
+public:
+  Params params() override {
+    return {
+        Param("mode", &mode_, {"adaptive", "threshold"},
+              "`adaptive` tells noise from change for each pixel. `threshold` is cheaper, and smears dim "
+              "things that move.")
+            .rebuilds(),
+        Param("motion", &motion_, {"none"}, "How the history follows the scene.").rebuilds(),
+        {"sigma",
+         &sigma_,
+         {0, 100},
+         "The noise's standard deviation, in 8-bit levels. Later stages follow it."},
+        {"strength",
+         &strength_,
+         {0, 4},
+         "Adaptive: scales the noise level. More is cleaner, and risks trails."},
+        {"frames", &frames_, {1, 256}, "Adaptive: about the most frames that a still pixel averages."},
+        {"gain", &gain_, {0, 1}, "Threshold: the new frame's share where nothing moves."},
+        {"thr_y", &lumaThreshold_, {0, 200}, "Threshold: the luma difference that still counts as noise."},
+        {"thr_uv", &chromaThreshold_, {0, 200}, "Threshold: the same for U and V."}};
+  }
+
+  void plan(Planner& planner) override {
+    planner.convertToYuv();
+    if (mode_ == Mode::Adaptive && !sigma_)
+      planner.useStatistics();
+    Picture& picture = planner.picture();
+    picture.remainingNoise = {};
+    planPlane(planner, luma_, picture.image.main, picture.remainingNoise.main, {});
+    if (picture.image.chroma) {
+      planPlane(planner, chroma_, picture.image.chroma, picture.remainingNoise.chroma,
+                {{"luma", picture.image.main}, {"luma_remaining", picture.remainingNoise.main}});
+    }
+  }
+
+  void prepare(FrameState& frame) override {
+    if (sigma_)
+      frame.noise.assume(*sigma_);
+    const float scale = brightnessStep(frame);
+    preparePlane(frame, luma_, {scale, 0}, lumaThreshold_);
+    preparePlane(frame, chroma_, {scale, (1 - scale) * kNeutralChroma}, chromaThreshold_);
+    if (mode_ == Mode::Threshold)
+      frame.noise.scaleVariance(luma_.threshold.gain);
+  }
+
+private:
+  enum class Mode { Adaptive, Threshold };
+  enum class Motion { None };
+
+  struct Filter {
+    NoiseModel::Channels channels = NoiseModel::Channels::Luma;
+    ThresholdParams threshold{};
+    AdaptiveParams adaptive{};
+  };
+
+  void planPlane(Planner& planner, Filter& filter, Plane& plane, Plane& remaining,
+                 std::vector<NamedPlane> guides) const {
+    filter.channels = noiseChannels(plane);
+    const Plane result = planner.addPlaneLike(plane);
+    Pass pass{.kernel = "tnr_threshold",
+              .src = {plane},
+              .dst = {result},
+              .params = KernelValue::live(filter.threshold)};
+    if (mode_ == Mode::Adaptive) {
+      remaining = planner.addPlane(plane.size(), 1, plane.layout.subsampling);
+      pass.kernel = "tnr_adaptive";
+      pass.work = {.halo = 3, .layers = plane.layout.channels};
+      pass.reads = std::move(guides);
+      pass.reads.push_back({"remaining_before", remaining.aged(1)});
+      pass.writes = {{"remaining", remaining}};
+      pass.params = KernelValue::live(filter.adaptive);
+    }
+    pass.reads.push_back({"history", result.aged(1)});
+    planner.addPass(std::move(pass));
+    plane = result;
+  }
+
+  /// How much brighter this frame's pixels are than the last one's, for the same light.
+  float brightnessStep(const FrameState& frame) {
+    const FrameMetadata& taken = frame.metadata;
+    const float exposure =
+        frame.digitalGain * taken.analogueGain * (taken.exposureMs > 0 ? taken.exposureMs : 1);
+    const float before = std::exchange(lastExposure_, exposure);
+    return frame.first() ? 1 : std::pow(exposure / before, frame.transferPower);
+  }
+
+  void preparePlane(const FrameState& frame, Filter& filter, Rescale history, float threshold) const {
+    // The difference at which threshold mode takes the new frame whole.
+    constexpr float kFullChange = 204;
+    const float gain = frame.first() || frame.metadata.afterGap ? 1 : gain_;
+    filter.threshold = {gain, threshold * kLevel, (1 - gain) / ((kFullChange - threshold) * kLevel), history};
+
+    constexpr float kNoHistory = 1e6f;
+    constexpr float kWindow = 7 * 7;
+    PlaneNoise noise = frame.noise.of(filter.channels);
+    for (float& variance : noise.curve.variance)
+      variance *= std::max(strength_ * strength_, 1e-4f);
+    // Noise alone passes these limits in about one window of twenty, and of four hundred.
+    filter.adaptive = {.noise = noise.curve,
+                       .history = history,
+                       .doubt = frame.first()             ? kNoHistory
+                                : frame.metadata.afterGap ? 1
+                                                          : 0.0f,
+                       .leastGain = 1.0f / frames_,
+                       .squareLimit = 1 + 0.5f * std::sqrt(noise.correlation),
+                       .meanLimit = 9 * noise.correlation / kWindow,
+                       .meanEmphasis = 3};
+  }
+
+  Mode mode_ = Mode::Adaptive;
+  Motion motion_ = Motion::None;
+  std::optional<float> sigma_;
+  float strength_ = 1;
+  int frames_ = 24;
+  float gain_ = 0.25f;
+  float lumaThreshold_ = 12;
+  float chromaThreshold_ = 12;
+
+  float lastExposure_ = 1;
+  Filter luma_;
+  Filter chroma_;
+};
+
+}  // namespace
+
+std::unique_ptr<Stage> makeTnr() {
+  return std::make_unique<Tnr>();
+}
+
+}  // namespace ispd

@@ -1,0 +1,183 @@
+#include <algorithm>
+#include <cmath>
+
+#include "isp/control/levels.h"
+#include "isp/image/color.h"
+#include "isp/stages/stage_support.h"
+
+namespace ispd {
+namespace {
+
+/// Mirrors cl_kernels/tone.cl.
+struct ToneParams {
+  float gain = 1;
+  float knee = 1;
+  float bend = 0;
+  struct PowerCurve {
+    float toe;
+    float slope;
+    float power;
+    float lift;
+  } curve{};
+  float contrast = 0;
+  float saturation = 1;
+};
+
+constexpr ToneParams::PowerCurve kSrgb{0.0031308f, 12.92f, 1 / 2.4f, 0.055f};
+constexpr ToneParams::PowerCurve kBt709{0.018f, 4.5f, 0.45f, 0.099f};
+constexpr int kTableSteps = 1024;
+
+class Tone final : public Stage {
+public:
+  Params params() override {
+    return {
+        {"gain", &gain_, {0.01, 256}, "Digital gain. Auto brightens raw data that is under-exposed."},
+        {"max_gain", &maxGain_, {1, 256}, "The most that automatic gain applies."},
+        Param(
+            "curve", &curve_, {"auto", "camera", "srgb", "bt709", "gamma", "table", "linear"},
+            "The transfer curve. `camera` is sRGB with a little more contrast, and highlights that roll off "
+            "where gain would clip them. Auto is `table` if there is one, `camera` for raw data, and "
+            "otherwise `linear`.")
+            .rebuilds(),
+        {"gamma", &gamma_, {0.2, 5}, "The exponent of the `gamma` curve."},
+        Param("table", &points_, {4, 2048}, {0, 1},
+              "The `table` curve as pairs of input and output, with rising inputs.")
+            .rebuilds(),
+        {"contrast", &contrast_, {0.5, 1.5}, "The slope at mid-grey; black and white stay."},
+        {"saturation", &saturation_, {0, 4}, "0 is grey."}};
+  }
+
+  void plan(Planner& planner) override {
+    planner.convertToRgb();
+    Picture& picture = planner.picture();
+    if (picture.model == ColorModel::Mono && picture.encoding.range == YuvRange::Limited) {
+      planner.addFunction(affineFunction(KernelValue::fixed(
+          colorConversion(ColorModel::Mono, picture.encoding, ColorModel::Mono, YuvEncoding{}))));
+      picture.encoding = {};
+    }
+    raw_ = std::exchange(picture.linear, false);
+    const Curve automatic = !points_.empty() ? Curve::Table : raw_ ? Curve::Camera : Curve::Linear;
+    planned_ = curve_ == Curve::Auto ? automatic : curve_;
+    if (raw_ && !gain_)
+      planner.useStatistics();
+
+    const auto add = [&](const char* function, int table = -1) {
+      planner.addFunction({"tone", function, "ToneParams", KernelValue::live(kernel_), table});
+    };
+    add(planned_ == Curve::Camera ? "tone_soft_gain" : "tone_gain");
+    if (planned_ == Curve::Table)
+      add("tone_table", planner.addTable(fillTable()));
+    else if (planned_ != Curve::Linear)
+      add("tone_power");
+    add("tone_contrast");
+    if (picture.model == ColorModel::Rgb)
+      add("tone_saturation");
+  }
+
+  void prepare(FrameState& frame) override {
+    constexpr float kCameraContrast = 0.3f;
+    kernel_ = {.gain = gainFor(frame),
+               .curve = planned_ == Curve::Bt709 ? kBt709 : kSrgb,
+               .contrast = 2 * (contrast_ - 1),
+               .saturation = saturation_};
+    if (planned_ == Curve::Gamma)
+      kernel_.curve = {1e-20f, 0, 1 / gamma_, 0};
+    if (planned_ == Curve::Camera) {
+      kernel_.contrast += kCameraContrast;
+      fitShoulder();
+    }
+    // At 1 the S-curve is flat at its ends, and beyond it would turn back.
+    kernel_.contrast = std::min(kernel_.contrast, 1.0f);
+
+    frame.digitalGain *= kernel_.gain;
+    frame.transferPower *= planned_ == Curve::Linear ? 1 : planned_ == Curve::Gamma ? 1 / gamma_ : 1 / 2.2f;
+    frame.noise.applyCurve([this](float light) { return evaluate(light); });
+    frame.noise.mix(saturationMatrix());
+  }
+
+private:
+  enum class Curve { Auto, Camera, Srgb, Bt709, Gamma, Table, Linear };
+
+  float gainFor(const FrameState& frame) {
+    if (gain_ || !raw_)
+      return gain_.value_or(1);
+    const float ceiling = planned_ == Curve::Camera ? 1.6f : 0.95f;
+    const float appliedSoFar = frame.balance[1] / (frame.white - frame.black);
+    const float wanted = estimateGain(*frame.statistics, frame.black, ceiling) / appliedSoFar;
+    return measuredGain_ = frame.ease(measuredGain_, std::clamp(wanted, 1.0f, maxGain_));
+  }
+
+  /// Bends the top of the range so that white falls just under the sensor's saturation.
+  void fitShoulder() {
+    constexpr float kKnee = 0.5f;
+    constexpr float kSaturation = 0.93f;
+    const float brightest = std::max(1.0f, kSaturation * kernel_.gain);
+    kernel_.knee = kKnee;
+    kernel_.bend = 1 / (1 - kKnee) - 1 / (brightest - kKnee);
+  }
+
+  const Table& fillTable() {
+    if (points_.empty() || points_.size() % 2 != 0)
+      throw InputError(
+          "the table curve needs `table` as pairs of input and output, such as [0, 0, 0.2, 0.5, 1, 1]");
+    for (size_t i = 2; i < points_.size(); i += 2) {
+      if (points_[i] <= points_[i - 2])
+        throw InputError("the table's inputs must rise, but {} follows {}", points_[i], points_[i - 2]);
+    }
+    for (int step = 0; step <= kTableSteps; ++step)
+      table_.values.push_back(lookUp(static_cast<float>(step * step) / (kTableSteps * kTableSteps)));
+    return table_;
+  }
+
+  float lookUp(float x) const {
+    size_t right = 2;
+    while (right + 2 < points_.size() && points_[right] < x)
+      right += 2;
+    const float share = (x - points_[right - 2]) / (points_[right] - points_[right - 2]);
+    return std::lerp(points_[right - 1], points_[right + 1], std::clamp(share, 0.0f, 1.0f));
+  }
+
+  /// What the kernel makes of a grey.
+  float evaluate(float light) const {
+    const float excess = std::max(light * kernel_.gain - kernel_.knee, 0.0f);
+    float x = std::clamp(light * kernel_.gain - excess + excess / (1 + excess * kernel_.bend), 0.0f, 1.0f);
+    const auto& [toe, slope, power, lift] = kernel_.curve;
+    if (planned_ == Curve::Table)
+      x = lookUp(x);
+    else if (planned_ != Curve::Linear)
+      x = x < toe ? x * slope : (1 + lift) * std::pow(x, power) - lift;
+    return x + kernel_.contrast * x * (1 - x) * (2 * x - 1);
+  }
+
+  Matrix3 saturationMatrix() const {
+    const Vector3 luma = colorConversion(ColorModel::Rgb, {}, ColorModel::Yuv, {}).matrix.rows[0];
+    Matrix3 matrix;
+    for (Vector3& row : matrix.rows) {
+      for (size_t c = 0; c < 3; ++c)
+        row[c] = std::lerp(luma[c], row[c], saturation_);
+    }
+    return matrix;
+  }
+
+  std::optional<float> gain_;
+  float maxGain_ = 16;
+  Curve curve_ = Curve::Auto;
+  float gamma_ = 2.2f;
+  std::vector<float> points_;
+  float contrast_ = 1;
+  float saturation_ = 1;
+
+  bool raw_ = false;
+  Curve planned_ = Curve::Linear;
+  float measuredGain_ = 1;
+  Table table_;
+  ToneParams kernel_;
+};
+
+}  // namespace
+
+std::unique_ptr<Stage> makeTone() {
+  return std::make_unique<Tone>();
+}
+
+}  // namespace ispd
