@@ -1,0 +1,20 @@
+find_package(CLI11 REQUIRED)
+find_package(nlohmann_json REQUIRED)
+
+add_executable(ispd
+  bench.cpp
+  bench_input.cpp
+  check.cpp
+  devices.cpp
+  main.cpp
+  options.cpp
+  process.cpp
+  progress.cpp
+  reference.cpp
+  report.cpp
+  run.cpp
+  stream.cpp)
+target_compile_definitions(ispd PRIVATE ISPD_VERSION="${PROJECT_VERSION}")
+target_link_libraries(ispd PRIVATE daemon CLI11::CLI11 nlohmann_json::nlohmann_json)
+# The parser runs once, and optimising it would double its build time.
+set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0)

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "isp/image/frame.h"
+#include "isp/image/sensor_profile.h"
+
+namespace ispd::cli {
+
+/// A few frames with the detail and noise of real ones: a kernel's time can depend on what it sees.
+struct BenchInput {
+  std::vector<std::vector<uint8_t>> frames;
+  SensorProfile sensor;
+};
+
+BenchInput makeBenchInput(const FrameFormat& format);
+
+}  // namespace ispd::cli

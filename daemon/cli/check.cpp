@@ -1,0 +1,33 @@
+#include "daemon/cli/commands.h"
+#include "daemon/service/job.h"
+#include "isp/base/text.h"
+
+namespace ispd::cli {
+namespace {
+
+std::string describe(const config::Section& section, const FrameFormat& format) {
+  const config::Setting* path = section.find("path");
+  std::string text = fmt::format("{}{}, {}", section.type, path ? " " + path->value : "", format.describe());
+  if (format.pixel.model == ColorModel::Yuv)
+    text += fmt::format(", {} {} range", format.encoding.matrix == YuvMatrix::Bt709 ? "BT.709" : "BT.601",
+                        format.encoding.range == YuvRange::Full ? "full" : "limited");
+  return text;
+}
+
+}  // namespace
+
+void check(const ChainOptions& chain) {
+  config::Config config = chain.loadFiles();
+  chain.applyTo(config);
+  const Job job = prepareJob(config);
+  const std::vector<PassSummary> passes = job.plan.passes();
+
+  fmt::print("files:  {}\n", join(config.files));
+  fmt::print("source: {}, {} fps\n", describe(config.source, job.stream.format), toString(job.stream.fps));
+  for (const PassSummary& pass : passes)
+    fmt::print("pass:   {}, {}\n", pass.name, toString(pass.size));
+  for (const Output& output : job.outputs)
+    fmt::print("sink:   {}\n", describe(output.section, output.format.frame));
+}
+
+}  // namespace ispd::cli

@@ -1,0 +1,255 @@
+#include <CLI/CLI.hpp>
+#include <cerrno>
+#include <cmath>
+#include <csignal>
+#include <cstring>
+
+#include "daemon/cli/commands.h"
+#include "isp/base/log.h"
+#include "isp/base/text.h"
+
+namespace ispd::cli {
+namespace {
+
+enum ExitStatus { kDone = 0, kFailed = 1, kBadInput = 2 };
+
+using Settings = std::vector<config::Setting>;
+
+class CommandLine {
+public:
+  CommandLine() {
+    app_.set_version_flag("--version", "ispd " ISPD_VERSION);
+    app_.option_defaults()->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
+    app_.require_subcommand(0, 1);
+    // Collected, so that the message can name the nearest valid word.
+    app_.allow_extras();
+    app_.get_formatter()->column_width(34);
+    app_.footer(
+        "Examples:\n"
+        "  ispd process photo.dng -o photo.png\n"
+        "  ispd run -c camera.yaml\n"
+        "  ispd process --help\n\n"
+        "Exit status: 0 done, 1 failure at run time, 2 bad usage, configuration or input.");
+    addVerbosity(app_);
+    addProcess();
+    addRun();
+    addCheck();
+    addCommand("devices", "List the compute devices.", {}, devices);
+    addBench();
+    addCommand("reference", "Print the parameter reference as Markdown.", {}, reference).group("");
+  }
+
+  void execute(int argc, char** argv) {
+    try {
+      app_.parse(argc, argv);
+    } catch (const CLI::Success& request) {
+      app_.exit(request);
+      return;
+    } catch (const CLI::ParseError& error) {
+      refuseExtras();
+      throw InputError("{}; see '{} --help'", error.what(), invocation());
+    }
+    refuseExtras();
+    if (!action_)
+      throw InputError("a command is needed; see 'ispd --help'");
+    log::setLevel(verbose_ ? log::Level::Debug : stream_.quiet ? log::Level::Warning : log::Level::Info);
+    action_();
+  }
+
+private:
+  void addProcess() {
+    CLI::App& command = addCommand(
+        "process", "Run files through the pipeline.",
+        {"photo.dng -o photo.png --before-after compare.png",
+         "frames.raw --format SRGGB10P --size 1920x1080 -o video.y4m",
+         "noisy.y4m -o clean.y4m --stages tnr,nlm --set nlm.strength=1.5", "in-%04d.dng -o - | ffplay -"},
+        [this] { process(files_, chain_, stream_); });
+    command
+        .add_option("INPUT", files_.input, "A file, a sequence such as in-%04d.dng, or - for standard input")
+        ->type_name("")
+        ->required();
+    command
+        .add_option("-o,--output", files_.output, "A .y4m, .png, .pnm or headerless file, a sequence, or -")
+        ->type_name("FILE")
+        ->required();
+    addConfig(command, "-c,--config", "Take the chain from this configuration");
+    addStreamOptions(command);
+    addChainOptions(command);
+  }
+
+  void addRun() {
+    CLI::App& command = addCommand("run", "Stream from a configuration's source to its sinks.",
+                                   {"-c camera.yaml", "-c camera.yaml --frames 90 --timings"},
+                                   [this] { run(chain_, stream_); });
+    addConfig(command, "-c,--config", "The configuration")->required();
+    addStreamOptions(command);
+    addChainOptions(command);
+  }
+
+  void addCheck() {
+    CLI::App& command =
+        addCommand("check", "Validate a configuration, and print the planned passes.",
+                   {"camera.yaml", "camera.yaml --set nlm.enabled=false"}, [this] { check(chain_); });
+    addConfig(command, "CONFIG", "The configuration")->required();
+    addChainOptions(command);
+  }
+
+  void addBench() {
+    CLI::App& command =
+        addCommand("bench", "Measure device time per pass, and frames a second host to host.",
+                   {"--size 3840x2160 --stages black_level,white_balance,demosaic,color_matrix,tone",
+                    "--format GREY --stages nlm --json"},
+                   [this] { bench(chain_, bench_); });
+    addConfig(command, "-c,--config", "Take the chain from this configuration");
+    addFrames(command, bench_.frames, "Measure this many frames, not about a second's worth");
+    command.add_flag("--json", bench_.json, "Print JSON");
+    addChainOptions(command);
+  }
+
+  CLI::App& addCommand(const std::string& name, const std::string& summary,
+                       const std::vector<std::string>& examples, const std::function<void()>& action) {
+    CLI::App& command = *app_.add_subcommand(name, summary);
+    std::string footer = examples.empty() ? "" : "Examples:";
+    for (const std::string& example : examples)
+      footer += fmt::format("\n  ispd {} {}", name, example);
+    command.footer(footer);
+    command.callback([this, action] { action_ = action; });
+    addVerbosity(command);
+    return command;
+  }
+
+  void addVerbosity(CLI::App& command) {
+    command.add_flag_callback(
+        "-v,--verbose", [this] { verbose_ = true; }, "Say more");
+    command.add_flag_callback(
+        "-q,--quiet", [this] { stream_.quiet = true; }, "Print only warnings and errors");
+  }
+
+  static CLI::Option* addText(CLI::App& command, const std::string& name, const std::string& type,
+                              const std::string& help, const std::function<void(const std::string&)>& take) {
+    return command.add_option_function<std::string>(name, take, help)->type_name(type);
+  }
+
+  CLI::Option* addConfig(CLI::App& command, const std::string& name, const std::string& help) {
+    return addText(command, name, "FILE", help,
+                   [this](const std::string& path) { chain_.configPath = path; });
+  }
+
+  static void addFrames(CLI::App& command, std::optional<uint64_t>& frames, const std::string& help) {
+    addText(command, "--frames", "N", help, [&frames](const std::string& text) {
+      constexpr double kMostFrames = 1e15;
+      const double count = config::withOrigin("--frames", [&] { return parseNumber(text); });
+      if (count < 1 || count > kMostFrames || count != std::floor(count))
+        throw InputError("--frames: {} is not a whole number from 1 to {}", text, kMostFrames);
+      frames = static_cast<uint64_t>(count);
+    });
+  }
+
+  void addStreamOptions(CLI::App& command) {
+    addFrames(command, stream_.frames, "Stop after this many frames");
+    command.add_flag("--timings", stream_.timings, "Print the device and the median time of each pass");
+    addText(command, "--before-after", "FILE.png", "Save the last frame, plain and processed, side by side",
+            [this](const std::string& path) { stream_.beforeAfterPath = path; });
+  }
+
+  void addChainOptions(CLI::App& command) {
+    const char* group = "Chain";
+    addText(command, "--stages", "A,B,C", "Run exactly these stages", [this](const std::string& list) {
+      chain_.stages = list;
+    })->group(group);
+    command.add_option("--set", chain_.assignments, "Set a parameter; may be repeated")
+        ->type_name("SECTION.PARAM=VALUE")
+        ->allow_extra_args(false)
+        ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)
+        ->group(group);
+
+    // The values stay text here, and are checked as those of a configuration are.
+    Settings* settings = &chain_.compute;
+    const auto add = [&](const std::string& name, const char* key, const char* type, const char* help) {
+      addText(command, name, type, help, [settings, key, name](const std::string& value) {
+        settings->push_back({key, value, name});
+      })->group(group);
+    };
+    add("--backend", "backend", "auto|opencl|cuda", "How to reach the compute device");
+    add("--compute-device", "device", "NAME", "Part of a name from 'ispd devices'");
+
+    group = "Input without a header";
+    settings = &chain_.source;
+    add("--format", "format", "NAME", "As V4L2 names it: SRGGB10P, SBGGR8, NV12, YUYV");
+    add("--size", "size", "WxH", "In pixels");
+    add("--stride", "stride", "BYTES", "From one row to the next, if rows are padded");
+    add("--shift", "shift", "BITS", "Move samples right, if they sit high in the word");
+    add("--fps", "fps", "RATE", "30, 29.97 or 30000/1001");
+
+    group = "Output";
+    settings = &chain_.everySink;
+    add("--out-format", "format", "NAME", "NV12, YU12, YUYV, RGB24, RGB48, RGBA, XRGB8888");
+    add("--out-size", "size", "WxH", "Scale to this size");
+    add("--matrix", "matrix", "bt601|bt709", "The YUV matrix");
+    add("--range", "range", "limited|full", "The YUV range");
+  }
+
+  const CLI::App& chosenCommand() const {
+    return app_.get_subcommands().empty() ? app_ : *app_.get_subcommands().front();
+  }
+
+  std::string invocation() const {
+    return &chosenCommand() == &app_ ? "ispd" : "ispd " + chosenCommand().get_name();
+  }
+
+  void refuseExtras() const {
+    std::vector<std::string> extras = app_.remaining(true);
+    std::erase(extras, "--");
+    if (extras.empty())
+      return;
+    std::vector<std::string> known;
+    if (extras.front().starts_with('-')) {
+      for (const CLI::Option* option : chosenCommand().get_options()) {
+        if (!option->get_lnames().empty())
+          known.push_back("--" + option->get_lnames().front());
+      }
+      const std::string name = extras.front().substr(0, extras.front().find('='));
+      throw InputError("'{}' has no option '{}'; {}", invocation(), name, suggest(name, known));
+    }
+    if (&chosenCommand() != &app_)
+      throw InputError("unexpected argument '{}'; see '{} --help'", extras.front(), invocation());
+    const auto listed = [](const CLI::App* command) { return !command->get_group().empty(); };
+    for (const CLI::App* command : app_.get_subcommands(listed))
+      known.push_back(command->get_name());
+    throw InputError("unknown command '{}'; {}", extras.front(), suggest(extras.front(), known));
+  }
+
+  CLI::App app_{"Turns a camera's raw frames into clean video, on a GPU or the CPU.", "ispd"};
+  std::function<void()> action_;
+  bool verbose_ = false;
+  ProcessOptions files_;
+  ChainOptions chain_;
+  StreamOptions stream_;
+  BenchOptions bench_;
+};
+
+ExitStatus runProgram(int argc, char** argv) {
+  try {
+    CommandLine().execute(argc, argv);
+    if (std::fflush(stdout) != 0)
+      throw Error("cannot write to standard output: {}", std::strerror(errno));
+    return kDone;
+  } catch (const InputError& error) {
+    log::write(log::Level::Error, error.what());
+    return kBadInput;
+  } catch (const std::bad_alloc&) {
+    log::write(log::Level::Error, "out of memory; try smaller frames or fewer stages");
+  } catch (const std::exception& error) {
+    log::write(log::Level::Error, error.what());
+  }
+  return kFailed;
+}
+
+}  // namespace
+}  // namespace ispd::cli
+
+int main(int argc, char** argv) {
+  // A closed pipe is then an error like any other, with a message and no file left half written.
+  std::signal(SIGPIPE, SIG_IGN);
+  return ispd::cli::runProgram(argc, argv);
+}

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "daemon/config/config.h"
+
+namespace ispd::cli {
+
+/// What every command that plans a chain takes.
+struct ChainOptions {
+  std::optional<std::string> configPath;
+  std::optional<std::string> stages;
+  /// From options such as --size, which stand for one setting each.
+  std::vector<config::Setting> compute;
+  std::vector<config::Setting> source;
+  std::vector<config::Setting> everySink;
+  std::vector<std::string> assignments;  ///< "section.param=value".
+
+  /// The configuration's files, or an empty configuration.
+  config::Config loadFiles() const;
+  /// Lays the command line over them.
+  void applyTo(config::Config& config) const;
+};
+
+/// What the commands that move frames take.
+struct StreamOptions {
+  std::optional<uint64_t> frames;
+  std::optional<std::string> beforeAfterPath;
+  bool timings = false;
+  bool quiet = false;
+};
+
+/// A source with only those settings of `source` that say how a frame lies in memory.
+config::Section layoutOf(const config::Section& source);
+
+}  // namespace ispd::cli

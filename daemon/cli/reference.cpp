@@ -1,0 +1,58 @@
+#include "daemon/cli/commands.h"
+#include "daemon/sinks/registry.h"
+#include "daemon/sources/registry.h"
+#include "isp/stages/registry.h"
+
+namespace ispd::cli {
+namespace {
+
+constexpr std::string_view kIntroduction = R"(# Stages, sources and sinks
+
+<!-- Generated from the parameter tables by `ispd reference > docs/stages.md`. -->
+
+Set a parameter in a [configuration](configuration.md), or with `--set section.param=value`. Every stage and
+sink also takes `enabled`, and in a configuration a `name`. A *live* parameter is read for each frame; kernels
+or buffers are built around one that is marked *rebuild*. Noise levels and thresholds are in 8-bit levels, and
+black and white levels in the sensor's own counts.
+)";
+
+std::string cell(const std::string& text) {
+  std::string escaped;
+  for (char c : text)
+    escaped.append(c == '|' ? "\\" : "").push_back(c);
+  return escaped;
+}
+
+void printTable(const Params& params, bool withEffect) {
+  fmt::print("\n| name | default | accepts |{} meaning |\n|---|---|---|{}---|\n",
+             withEffect ? " change |" : "", withEffect ? "---|" : "");
+  for (const Param& param : params) {
+    const std::string value = param.get();
+    const char* effect = param.effect() == Param::Effect::Live ? " live |" : " rebuild |";
+    fmt::print("| `{}` | {} | {} |{} {} |\n", param.name(), value.empty() ? "" : "`" + value + "`",
+               param.accepted(), withEffect ? effect : "", cell(param.help()));
+  }
+}
+
+template <typename Type>
+void printTypes(std::string_view heading, const std::vector<Type>& types) {
+  fmt::print("\n## {}\n", heading);
+  for (const Type& type : types) {
+    fmt::print("\n### `{}`\n\n{}\n", type.name, type.summary);
+    const auto instance = type.create();
+    // Sources and sinks read their parameters once, when they open.
+    if (const Params params = instance->params(); !params.empty())
+      printTable(params, std::is_same_v<Type, StageType>);
+  }
+}
+
+}  // namespace
+
+void reference() {
+  fmt::print("{}", kIntroduction);
+  printTypes("Stages", stageTypes());
+  printTypes("Sources", sourceTypes());
+  printTypes("Sinks", sinkTypes());
+}
+
+}  // namespace ispd::cli

@@ -1,0 +1,52 @@
+#include "daemon/cli/report.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+namespace ispd::cli {
+
+TimingReport timingReport(const Pipeline& pipeline, const FrameFormat& input, const PassTimes& times) {
+  TimingReport report{.device = pipeline.device(), .input = input, .deviceBytes = pipeline.deviceBytes()};
+  for (const PassSummary& pass : pipeline.plan().passes()) {
+    const PassCost cost{pass.name, times.medianMs(report.passes.size()),
+                        double(pass.bytesMoved) / double(input.size.area())};
+    report.passes.push_back(cost);
+    report.total.ms += cost.ms;
+    report.total.bytesPerPixel += cost.bytesPerPixel;
+  }
+  return report;
+}
+
+std::string toText(const TimingReport& report) {
+  std::string text =
+      fmt::format("device: {}\ninput:  {}\n\n", report.device.describe(), report.input.describe());
+  text += fmt::format("{:>10} {:>12}  {}\n", "median ms", "bytes/pixel", "pass");
+  const auto addRow = [&](const PassCost& cost) {
+    text += fmt::format("{:10.3f} {:12.2f}  {}\n", cost.ms, cost.bytesPerPixel, cost.name);
+  };
+  std::for_each(report.passes.begin(), report.passes.end(), addRow);
+  addRow(report.total);
+  text += fmt::format("\ndevice memory: {:.1f} MiB\n", double(report.deviceBytes) / (1 << 20));
+  if (report.fps)
+    text += fmt::format("host to host:  {:.1f} frames a second\n", *report.fps);
+  return text;
+}
+
+std::string toJson(const TimingReport& report) {
+  using Json = nlohmann::ordered_json;
+  Json passes = Json::array();
+  for (const PassCost& pass : report.passes)
+    passes.push_back({{"name", pass.name}, {"ms", pass.ms}, {"bytes_per_pixel", pass.bytesPerPixel}});
+  const Json json{{"device", report.device.name},
+                  {"backend", report.device.backend == compute::Backend::Cuda ? "cuda" : "opencl"},
+                  {"passes", passes},
+                  {"device_ms", report.total.ms},
+                  {"bytes_per_pixel", report.total.bytesPerPixel},
+                  {"device_bytes", report.deviceBytes},
+                  {"fps", report.fps ? Json(*report.fps) : Json()}};
+  return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+}  // namespace ispd::cli

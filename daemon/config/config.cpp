@@ -1,0 +1,117 @@
+#include "daemon/config/config.h"
+
+#include <algorithm>
+
+#include "isp/base/text.h"
+#include "isp/stages/registry.h"
+
+namespace ispd::config {
+namespace {
+
+using Sections = std::vector<Section*>;
+
+Sections with(Sections sections, std::vector<Section>& more) {
+  for (Section& section : more)
+    sections.push_back(&section);
+  return sections;
+}
+
+std::string addressOf(const Setting& setting) {
+  return setting.key.substr(0, setting.key.find('.'));
+}
+
+/// The section of that name, or else the only one of that type, or else null.
+Section* findSection(const Sections& sections, const std::string& address, const std::string& origin) {
+  Sections ofType;
+  for (Section* section : sections) {
+    if (!address.empty() && section->name == address)
+      return section;
+    // The source goes by its name alone, so that "file" always means the sink.
+    if (section->type == address && section->name != "source")
+      ofType.push_back(section);
+  }
+  if (ofType.size() > 1)
+    throw InputError("{}: '{}' is listed {} times; give each a 'name:', and use that", origin, address,
+                     ofType.size());
+  return ofType.empty() ? nullptr : ofType.front();
+}
+
+bool isStageType(std::string_view name) {
+  return std::any_of(stageTypes().begin(), stageTypes().end(),
+                     [&](const StageType& type) { return type.name == name; });
+}
+
+[[noreturn]] void refuseAddress(const Setting& setting, const Sections& sections,
+                                std::vector<std::string> known = {}) {
+  const std::string address = addressOf(setting);
+  if (isStageType(address))
+    throw InputError("{}: {}: the chain has no '{}'; list it under 'stages:' or in --stages", setting.origin,
+                     setting.key, address);
+  for (const Section* section : sections)
+    known.push_back(section->label());
+  throw InputError("{}: {}: unknown section '{}'; {}", setting.origin, setting.key, address,
+                   suggest(address, known));
+}
+
+/// Returns whether the setting's section is among `sections`.
+bool deliver(Setting setting, const Sections& sections) {
+  const std::string address = addressOf(setting);
+  Section* section = findSection(sections, address, setting.origin);
+  if (section) {
+    setting.key.erase(0, address.size() + 1);
+    section->set(std::move(setting));
+  }
+  return section != nullptr;
+}
+
+}  // namespace
+
+void Config::set(const Setting& setting) {
+  if (setting.key.find('.') == std::string::npos)
+    throw InputError("{}: '{}' needs a section and a parameter, as in nlm.strength", setting.origin,
+                     setting.key);
+  const Sections sections = with(fixedSections(), sinks);
+  if (deliver(setting, sections))
+    return;
+
+  // A misspelt section is refused at once: left for chain(), it could hide behind an error that it causes.
+  std::vector<std::string> stageNames;
+  for (const StageType& type : stageTypes())
+    stageNames.emplace_back(type.name);
+  for (const Section& stage : stages.value_or(std::vector<Section>{})) {
+    if (!stage.name.empty())
+      stageNames.push_back(stage.name);
+  }
+  if (std::find(stageNames.begin(), stageNames.end(), addressOf(setting)) == stageNames.end())
+    refuseAddress(setting, sections, stageNames);
+  stageSettings.push_back(setting);
+}
+
+std::vector<Section> Config::chain(const std::vector<std::string>& defaultChain) const {
+  std::vector<Section> listed;
+  if (stages) {
+    listed = *stages;
+  } else {
+    for (const std::string& type : defaultChain)
+      listed.push_back({.type = type});
+  }
+
+  std::vector<Section> result = chosenStages ? std::vector<Section>{} : listed;
+  for (const std::string& name : chosenStages.value_or(std::vector<std::string>{})) {
+    const Section* known = findSection(with({}, listed), name, "--stages");
+    result.push_back(known ? *known : Section{.type = lowercase(name)});
+    result.back().origin = "--stages";
+    result.back().set({"enabled", "true", "--stages"});
+  }
+
+  for (const Setting& setting : stageSettings) {
+    if (deliver(setting, with({}, result)))
+      continue;
+    // A file's setting may be for a stage that --stages leaves out.
+    if (setting.layer == kCommandLineLayer || !deliver(setting, with({}, listed)))
+      refuseAddress(setting, with({}, result));
+  }
+  return result;
+}
+
+}  // namespace ispd::config

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "daemon/config/section.h"
+
+namespace ispd::config {
+
+/// What the user asked for, layer upon layer. Only its shape has been checked.
+struct Config {
+  Section compute{.type = "compute"};
+  Section source{.name = "source"};            ///< Its type is empty if there is none.
+  std::optional<std::vector<Section>> stages;  ///< Without it, the default chain.
+  std::vector<Section> sinks;
+  std::vector<std::string> files;  ///< Those that were read.
+
+  /// What --stages lists.
+  std::optional<std::vector<std::string>> chosenStages;
+  /// Keyed "section.param". They wait for chain(), since the default chain depends on the input.
+  std::vector<Setting> stageSettings;
+
+  /// The sections that are always there, each under its label.
+  std::vector<Section*> fixedSections() { return {&compute, &source}; }
+
+  /// Takes a setting keyed "section.param". Throws InputError if there can be no such section.
+  void set(const Setting& setting);
+
+  /// The stages with all their settings, disabled ones included. Throws InputError for a setting whose
+  /// stage is not there.
+  std::vector<Section> chain(const std::vector<std::string>& defaultChain) const;
+};
+
+}  // namespace ispd::config

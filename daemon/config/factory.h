@@ -1,0 +1,24 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "daemon/config/section.h"
+#include "daemon/sinks/sink.h"
+#include "daemon/sources/source.h"
+#include "isp/compute/devices.h"
+#include "isp/pipeline/plan.h"
+
+/// Sections to configured objects. Each function throws InputError, with the origin of what is wrong.
+namespace ispd::config {
+
+compute::DeviceRequest makeDeviceRequest(const Section& section);
+std::unique_ptr<Source> makeSource(const Section& section);
+
+/// Disabled stages are checked too, and left out.
+Chain makeChain(const std::vector<Section>& sections);
+
+/// Null if the sink is disabled.
+std::unique_ptr<Sink> makeSink(const Section& section);
+
+}  // namespace ispd::config

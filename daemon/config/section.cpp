@@ -1,0 +1,42 @@
+#include "daemon/config/section.h"
+
+#include <algorithm>
+
+namespace ispd::config {
+namespace {
+
+/// "64,5" could be one number or two.
+void refuseDecimalComma(std::string_view text) {
+  if (std::count(text.begin(), text.end(), ',') == 1 &&
+      text.find_first_not_of("0123456789,") == std::string_view::npos)
+    throw InputError("'{}' is ambiguous; write decimals with a point, and lists in brackets", text);
+}
+
+}  // namespace
+
+const Setting* Section::find(std::string_view key) const {
+  const auto found =
+      std::find_if(settings.begin(), settings.end(), [&](const Setting& own) { return own.key == key; });
+  return found == settings.end() ? nullptr : &*found;
+}
+
+void Section::set(Setting setting) {
+  if (const Setting* old = find(setting.key); old && old->layer > setting.layer)
+    return;
+  std::erase_if(settings, [&](const Setting& old) { return old.key == setting.key; });
+  settings.push_back(std::move(setting));
+}
+
+void Section::applyTo(const Params& params) const {
+  for (const Setting& setting : settings) {
+    const std::string place = fmt::format("{}: {}", setting.origin, label());
+    const Param* param = withOrigin(place, [&] { return &findParam(params, setting.key); });
+    withOrigin(fmt::format("{}.{}", place, setting.key), [&] {
+      if (param->type() == Param::Type::Numbers)
+        refuseDecimalComma(setting.value);
+      param->set(setting.value);
+    });
+  }
+}
+
+}  // namespace ispd::config

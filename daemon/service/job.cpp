@@ -1,0 +1,87 @@
+#include "daemon/service/job.h"
+
+#include <filesystem>
+
+#include "daemon/config/factory.h"
+#include "daemon/files/paths.h"
+#include "isp/stages/registry.h"
+
+namespace ispd {
+namespace {
+
+using config::Setting;
+using config::withOrigin;
+
+/// Unlike overlaps(), this needs neither file to exist.
+bool samePlace(const std::string& a, const std::string& b) {
+  std::error_code ignored;
+  const auto resolve = [&](const std::string& path) {
+    return std::filesystem::weakly_canonical(std::filesystem::absolute(path, ignored), ignored);
+  };
+  return a == b || (!resolve(a).empty() && resolve(a) == resolve(b));
+}
+
+void refuseOverlaps(const config::Config& config, const std::vector<Setting>& paths) {
+  const Setting* input = config.source.find("path");
+  for (auto path = paths.begin(); path != paths.end(); ++path) {
+    const auto refuse = [&](std::string_view what, const std::string& other) {
+      throw InputError("{}: writing {} would overwrite {} {}; choose another path", path->origin, path->value,
+                       what, other);
+    };
+    if (input && overlaps(input->value, path->value))
+      refuse("the input", input->value);
+    for (const std::string& file : config.files) {
+      if (overlaps(file, path->value))
+        refuse("the configuration", file);
+    }
+    for (auto earlier = paths.begin(); earlier != path; ++earlier) {
+      if (samePlace(earlier->value, path->value) || overlaps(earlier->value, path->value))
+        refuse("the other output", earlier->value);
+    }
+  }
+}
+
+std::vector<Output> makeOutputs(const config::Config& config) {
+  std::vector<Output> outputs;
+  for (const config::Section& section : config.sinks) {
+    if (std::unique_ptr<Sink> sink = config::makeSink(section))
+      outputs.push_back({section, std::move(sink)});
+  }
+  if (outputs.empty())
+    throw InputError("{}: no sink is enabled; add one, such as 'sinks: [{{type: file, path: out.y4m}}]'",
+                     config.files.empty() ? "--set" : config.files.front());
+  return outputs;
+}
+
+}  // namespace
+
+Job prepareJob(const config::Config& config, const std::vector<Setting>& otherOutputs) {
+  if (config.source.type.empty())
+    throw InputError("{}: 'source' is missing; add one, such as 'source: {{type: simulated}}'",
+                     config.files.at(0));
+  compute::DeviceRequest device = config::makeDeviceRequest(config.compute);
+  std::unique_ptr<Source> source = config::makeSource(config.source);
+  std::vector<Output> outputs = makeOutputs(config);
+
+  std::vector<Setting> paths;
+  for (const Output& output : outputs) {
+    if (const Setting* path = output.section.find("path"))
+      paths.push_back(*path);
+  }
+  paths.insert(paths.end(), otherOutputs.begin(), otherOutputs.end());
+  refuseOverlaps(config, paths);
+
+  const StreamInfo stream = withOrigin(config.source.origin, [&] { return source->open(); });
+  std::vector<config::Section> stages = config.chain(defaultChain(stream.format));
+  Plan plan(stream.format, stream.sensor, config::makeChain(stages));
+  for (Output& output : outputs) {
+    withOrigin(output.section.origin, [&] {
+      output.format = output.sink->negotiate(stream, plan.picture());
+      output.index = plan.addOutput(output.format);
+    });
+  }
+  return {std::move(device), std::move(source), stream,
+          std::move(stages), std::move(plan),   std::move(outputs)};
+}
+
+}  // namespace ispd

@@ -1,0 +1,10 @@
+#pragma once
+
+namespace ispd {
+
+/// From here on SIGINT and SIGTERM only ask for a stop, and interrupt a system call that is waiting.
+/// If the stop is stuck, as on a pipe that no one reads, a later signal ends the process.
+void catchStopSignals();
+bool stopRequested();
+
+}  // namespace ispd

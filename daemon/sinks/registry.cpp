@@ -1,0 +1,26 @@
+#include "daemon/sinks/registry.h"
+
+#include "daemon/sinks/file_sink.h"
+#include "isp/base/error.h"
+#include "isp/base/text.h"
+
+namespace ispd {
+
+const std::vector<SinkType>& sinkTypes() {
+  static const std::vector<SinkType> kTypes{
+      {"file", "Writes frames to a file, a numbered sequence or a pipe.", makeFileSink},
+  };
+  return kTypes;
+}
+
+std::unique_ptr<Sink> createSink(std::string_view type) {
+  std::vector<std::string> names;
+  for (const SinkType& known : sinkTypes()) {
+    if (known.name == type)
+      return known.create();
+    names.emplace_back(known.name);
+  }
+  throw InputError("unknown sink '{}'; {}", type, suggest(type, names));
+}
+
+}  // namespace ispd

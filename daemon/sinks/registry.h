@@ -1,0 +1,22 @@
+#pragma once
+
+#include <memory>
+#include <string_view>
+#include <vector>
+
+#include "daemon/sinks/sink.h"
+
+namespace ispd {
+
+struct SinkType {
+  std::string_view name;
+  std::string_view summary;
+  std::unique_ptr<Sink> (*create)();
+};
+
+const std::vector<SinkType>& sinkTypes();
+
+/// Throws InputError with the nearest name if there is no such type.
+std::unique_ptr<Sink> createSink(std::string_view type);
+
+}  // namespace ispd
