@@ -87,12 +87,10 @@ size_t InputFile::readSome(void* destination, size_t count) {
       offset_ += got;
       return got;
     }
-    if (errno == EAGAIN) {  // An inherited descriptor may be non-blocking.
-      pollfd readable{fd_.get(), POLLIN, 0};
-      poll(&readable, 1, -1);
-    } else if (errno != EINTR) {
+    // An inherited descriptor may be non-blocking. EINTR is not retried: it is how a stop ends the wait.
+    pollfd readable{fd_.get(), POLLIN, 0};
+    if (errno != EAGAIN || poll(&readable, 1, -1) < 0)
       throw Error("cannot read {}: {}", name_, std::strerror(errno));
-    }
   }
 }
 
