@@ -51,12 +51,9 @@ std::string utf16(std::u16string_view text, bool bigEndian) {
 
 TEST(Document, ReadsFilesAsEditorsSaveThem) {
   for (const std::string& text : std::vector<std::string>{
-           "a: 1\nb: é📷\n",
-           "\xEF\xBB\xBF"
-           "a: 1\r\nb: é📷\r\n",
-           "a: 1\rb: é📷", "a: '1'\t\nb: \"é📷\" # note\n\t\n", "{\"a\": 1,\n\t\"b\": \"é📷\"}",
-           "a: 1\nb: é📷\n---\n", utf16(u"\uFEFFa: 1\r\nb: é📷\r\n", false), utf16(u"\uFEFFa: 1\nb: é📷", true),
-           utf16(u"a: 1\nb: é📷", false)}) {
+           "a: 1\nb: é📷\n", "\uFEFFa: 1\r\nb: é📷\r\n", "a: 1\rb: é📷", "a: '1'\t\nb: \"é📷\" # note\n\t\n",
+           "{\"a\": 1,\n\t\"b\": \"é📷\"}", "a: 1\nb: é📷\n---\n", utf16(u"\uFEFFa: 1\r\nb: é📷\r\n", false),
+           utf16(u"\uFEFFa: 1\nb: é📷", true), utf16(u"a: 1\nb: é📷", false)}) {
     const Element document = parseDocument(text, "cam.yaml");
     ASSERT_EQ(document.children.size(), 2u) << text;
     EXPECT_EQ(document.find("a")->text, "1");
