@@ -191,8 +191,8 @@ private:
   size_t text_ = 0;
 };
 
-/// YAML forbids these indents, but the parser misreads them or blames something else.
-void checkIndentation(std::string_view text, const std::string& name) {
+/// Slips of typing and pasting that the parser would misread, or blame on something else.
+void checkLines(std::string_view text, const std::string& name) {
   // JSON may be indented with tabs.
   const bool isJson = trim(text).starts_with('{');
   std::istringstream lines{std::string(text)};
@@ -203,8 +203,10 @@ void checkIndentation(std::string_view text, const std::string& name) {
       continue;
     if (!isJson && line.find('\t') < indent)
       throw InputError("{}:{}: indented with a tab, which YAML forbids; use spaces", name, number);
-    if (line.compare(indent, 2, "\xC2\xA0") == 0)
-      throw InputError("{}:{}: indented with a no-break space; use ordinary spaces", name, number);
+    if (line.find("\u00A0") < line.find_first_of("#'\""))
+      throw InputError("{}:{}: a no-break space, as web pages have; use an ordinary one", name, number);
+    if (line.starts_with("```"))
+      throw InputError("{}:{}: a Markdown fence is not YAML; remove the line", name, number);
   }
 }
 
@@ -220,7 +222,7 @@ Element parseDocument(std::string_view bytes, const std::string& name) {
   if (bytes.size() > kMostBytes)
     throw InputError("{}: too large; the limit is {} MiB", name, kMostBytes >> 20);
   const std::string text = plainText(bytes, name);
-  checkIndentation(text, name);
+  checkLines(text, name);
 
   TreeBuilder builder(name);
   try {

@@ -98,7 +98,7 @@ void mergeSource(Section& source, const Element& element, int layer) {
 }
 
 void checkVersion(const Element& element) {
-  const std::string text = textOf(element);
+  const std::string text = settingOf(element, 0).value;
   if (withOrigin(element.origin, [&] { return parseNumber(text); }) != kVersion)
     throw InputError("{}: version {} is not supported; this ispd reads version {}", element.origin, text,
                      kVersion);

@@ -168,7 +168,7 @@ TEST_F(Process, TakesOnlyTheChainAndTheLayoutFromAConfiguration) {
 
 TEST_F(Process, PutsBeforeAndAfterSideBySide) {
   write("in.y4m", clip(2));
-  ok("ispd process in.y4m -o out.y4m --stages flip --set flip.vertical=true --before-after pair.ppm");
+  ok("ispd process in.y4m -o out.y4m --stages flip --before-after pair.ppm");
   const std::string pair = read("pair.ppm");
   ASSERT_TRUE(holds(pair.substr(0, 16), {"64 16"}));
   const std::string pixels = pair.substr(pair.size() - 2 * 3 * kPixels);

@@ -68,6 +68,8 @@ TEST(Document, NamesTheCauseOfCommonSlips) {
   };
   EXPECT_TRUE(fails("a:\n\tb: 1\n", {"cam.yaml:2", "tab"}));
   EXPECT_TRUE(fails("a:\n\u00A0\u00A0b: 1\n", {"cam.yaml:2", "no-break space"}));
+  EXPECT_TRUE(fails("a:\u00A01\n", {"cam.yaml:1", "no-break space"}));
+  EXPECT_TRUE(fails("```yaml\na: 1\n```\n", {"cam.yaml:1", "Markdown"}));
   EXPECT_TRUE(fails("a: 1\nb: 2\na: 3\n", {"cam.yaml:3", "duplicate key 'a'", "cam.yaml:1"}));
   EXPECT_TRUE(fails("a: {gain: 1,5}\n", {"cam.yaml:1", "gain", "1,5", "comma"}));
   EXPECT_TRUE(fails("a: 1\nb: [1, 2\n", {"cam.yaml:", "not valid YAML"}));
