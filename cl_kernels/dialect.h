@@ -34,6 +34,7 @@ typedef unsigned int uint;
 
 #define KERNEL __kernel __attribute__((reqd_work_group_size(GROUP_ITEMS, 1, 1)))
 #define INLINE static inline __attribute__((always_inline))
+#define OUT_OF_LINE static __attribute__((noinline))
 #define GLOBAL __global
 #define LOCAL __local
 #define LOCAL_ARRAY __local __attribute__((aligned(16)))
@@ -54,8 +55,13 @@ typedef unsigned int uint;
 
 #endif
 
-// Arrays stay in registers only while every index is a constant, so loops over them are unrolled.
+// Arrays stay in registers only while every index is a constant, so loops over them are unrolled. On a plain
+// `unroll` Clang would start before inlining has made the count known.
+#if LANES > 1
+#define UNROLLED(i, count) _Pragma("clang loop unroll(full)") for (int i = 0; i < (count); ++i)
+#else
 #define UNROLLED(i, count) _Pragma("unroll") for (int i = 0; i < (count); ++i)
+#endif
 #define ROLLED _Pragma("unroll 1")
 
 // Deals `count` jobs out among the work-group's items.

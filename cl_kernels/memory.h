@@ -134,12 +134,18 @@ INLINE void store_words(GLOBAL uchar* bytes, int count, bool aligned, const uint
   }
 }
 
+OUT_OF_LINE void store_bytes(GLOBAL uchar* bytes, uint count, int limit, const uchar* words) {
+  ROLLED for (uint b = 0; (int)b < limit; ++b) {
+    const uint lane = b / count, place = b % count;
+    bytes[b] = words[4 * (place / 4 * LANES + lane) + place % 4];
+  }
+}
+
 INLINE void store_words_up_to(GLOBAL uchar* bytes, int count, int limit, const uintN* words) {
   uintN spilled[MAX_WORDS];
   UNROLLED (w, (count + 3) / 4)
     spilled[w] = words[w];
-  ROLLED for (int b = 0; b < limit; ++b) bytes[b] =
-      ((const uchar*)&spilled[b % count / 4])[b / count * 4 + b % count % 4];
+  store_bytes(bytes, count, limit, (const uchar*)spilled);
 }
 
 #endif

@@ -83,6 +83,14 @@ INLINE intN fold(intN x, int size, int border) {
   return folded < size ? folded : period - repeat - folded;
 }
 
+#if LANES == 1
+#define fold_row fold
+#else
+OUT_OF_LINE int fold_row(int y, int height, int border) {
+  return fold(y, height, border)[0];
+}
+#endif
+
 INLINE int sample_bytes(Layout layout) {
   return layout.packing == PACKING_WORD ? 2 : 1;
 }
@@ -177,22 +185,45 @@ INLINE Quad load_inner_quad(Plane plane, int x, int y) {
   return quad;
 }
 
+#if LANES == 1
+
 INLINE Quad load_edge_quad(Plane plane, int x, int y, int border) {
   Quad quad;
-#if LANES == 1
-#pragma unroll
-#else
-#pragma unroll 1
-#endif
-  for (int i = 0; i < 4; ++i)
-    quad.at[i] = gather_pixel(plane, fold(lane_columns(x + i), plane.at.width, border), y);
+  UNROLLED (i, 4)
+    quad.at[i] = gather_pixel(plane, fold(x + i, plane.at.width, border), y);
   return quad;
 }
+
+#else
+
+// One copy for all planes, with the layout tested as it runs: inlined, edges would be most of a kernel's
+// code.
+OUT_OF_LINE void gather_edge_samples(Plane plane, int x, int y, int border, uintN samples[4][3]) {
+  ROLLED for (int i = 0; i < 4; ++i) {
+    const intN columns = fold(lane_columns(x + i), plane.at.width, border);
+    ROLLED for (int c = 0; c < plane.layout.channels; ++c) samples[i][c] =
+        gather_sample(plane, c, columns, y);
+  }
+}
+
+INLINE Quad load_edge_quad(Plane plane, int x, int y, int border) {
+  uintN samples[4][3];
+  gather_edge_samples(plane, x, y, border, samples);
+  Quad quad;
+  UNROLLED (i, 4) {
+    quad.at[i] = zero_pixel();
+    UNROLLED (c, plane.layout.channels)
+      quad.at[i].c[c] = decode(plane, samples[i][c]);
+  }
+  return quad;
+}
+
+#endif
 
 // `x` is a multiple of 4. Neither it nor `y` need be inside the frame.
 INLINE Quad load_bordered_quad(Plane plane, int x, int y, int border) {
   if (y < 0 || y >= plane.at.height)
-    y = LANE(fold(y, plane.at.height, border), 0);
+    y = fold_row(y, plane.at.height, border);
   if (plane.layout.packing != PACKING_IPU3 && x >= 0 && x + 4 * LANES <= plane.at.width)
     return load_inner_quad(plane, x, y);
   return load_edge_quad(plane, x, y, border);
