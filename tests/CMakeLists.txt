@@ -10,3 +10,5 @@ target_link_libraries(unit_tests PRIVATE daemon GTest::gtest_main)
 gtest_discover_tests(unit_tests DISCOVERY_MODE PRE_TEST PROPERTIES LABELS unit)
 
 add_subdirectory(cli)
+
+add_subdirectory(kernels)

@@ -1,0 +1,71 @@
+#include "tests/reference/spatial.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+namespace ispd::reference {
+namespace {
+
+double patchDistance(const Raster& plane, int x, int y, int dx, int dy, int patch) {
+  double sum = 0;
+  for (int row = y - patch / 2; row <= y + patch / 2; ++row) {
+    for (int column = x - patch / 2; column <= x + patch / 2; ++column) {
+      for (int c = 0; c < plane.channels; ++c)
+        sum += std::pow(plane(column + dx, row + dy, c) - plane(column, row, c), 2);
+    }
+  }
+  return sum / (patch * patch * plane.channels);
+}
+
+}  // namespace
+
+Raster nlm(const Raster& plane, const Raster& variance, const Nlm& settings) {
+  const int radius = settings.search / 2;
+  const int margin = radius + settings.patch / 2;
+  const double falloff = settings.falloff.value_or(std::sqrt(1.2) * radius);
+  const Raster padded = Raster::of(
+      plane.width + 2 * margin, plane.height + 2 * margin, plane.channels, [&](int x, int y, int c) {
+        return plane.at(x - margin, y - margin, c, settings.border, plane.channels == 2 ? kNeutral : 0);
+      });
+
+  return plane.like([&](int x, int y, int c) {
+    const double h = settings.h.value_or(std::sqrt(1.6 * variance(x, y)));
+    double sum = 0;
+    double weights = 0;
+    for (int dy = -radius; dy <= radius; ++dy) {
+      for (int dx = -radius; dx <= radius; ++dx) {
+        const double distance = patchDistance(padded, x + margin, y + margin, dx, dy, settings.patch);
+        const double weight = std::exp(-std::max(distance - 2 * variance(x, y), 0.0) / (h * h) -
+                                       (dx * dx + dy * dy) / (falloff * falloff));
+        sum += weight * padded(x + margin + dx, y + margin + dy, c);
+        weights += weight;
+      }
+    }
+    return sum / weights;
+  });
+}
+
+Raster sharpen(const Raster& plane, double amount, double threshold, double overshoot) {
+  constexpr std::array kBinomial{0.25, 0.5, 0.25};
+  return plane.like([&](int x, int y, int c) {
+    const double centre = plane(x, y, c);
+    double blurred = 0;
+    double darkest = centre;
+    double brightest = centre;
+    for (int row = 0; row < 3; ++row) {
+      for (int column = 0; column < 3; ++column) {
+        const double value = plane.at(x + column - 1, y + row - 1, c, Border::Reflect101);
+        blurred += kBinomial[row] * kBinomial[column] * value;
+        darkest = std::min(darkest, value);
+        brightest = std::max(brightest, value);
+      }
+    }
+    const double detail =
+        std::copysign(std::max(std::abs(centre - blurred) - threshold, 0.0), centre - blurred);
+    return std::clamp(std::clamp(centre + amount * detail, darkest - overshoot, brightest + overshoot), 0.0,
+                      1.0);
+  });
+}
+
+}  // namespace ispd::reference
