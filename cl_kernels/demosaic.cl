@@ -2,8 +2,8 @@
 
 #include "tile.h"
 
-INLINE Pixel interpolate(LOCAL const float* tile, Spot spot, int r, int i) {
-#define AT(dx, dy) tile_at(tile, 0, spot.row + r + (dy), spot.quad, i + (dx))
+INLINE Pixel interpolate(Cursor mosaic, int r, int i) {
+#define AT(dx, dy) tile_at(mosaic, 0, i + (dx), r + (dy))
   const floatN centre = AT(0, 0);
   const floatN h1 = AT(-1, 0) + AT(1, 0), v1 = AT(0, -1) + AT(0, 1);
   const floatN h2 = AT(-2, 0) + AT(2, 0), v2 = AT(0, -2) + AT(0, 2);
@@ -37,7 +37,7 @@ KERNEL void demosaic(PASS_ARGUMENTS) {
   FOR_EACH_BLOCK (spot, pass.dst) {
     Block block;
     FOR_EACH_PIXEL (r, i)
-      block.row[r].at[i] = interpolate(tile, spot, r, i);
+      block.row[r].at[i] = interpolate(cursor_at(tile, spot), r, i);
     store_block(&pass, spot.x, spot.y, block);
   }
 }

@@ -19,6 +19,7 @@ typedef uint uintN;
 #define larger fmax
 #define magnitude fabs
 #define fast_exp2 native_exp2
+#define rough_exp2 native_exp2
 #define fast_log2 native_log2
 #define fast_sqrt native_sqrt
 #define reciprocal native_recip
@@ -77,6 +78,13 @@ INLINE floatN fast_exp2(floatN x) {
   const floatN rest = x - (rounded - 12582912.0f);
   const floatN power = 1.0f + rest * (0.6932829f + rest * (0.2422110f + rest * 0.0550089f));
   return as_floatN(as_uintN(power) + (as_uintN(rounded) << 23));
+}
+
+// Good to 1%, for weights. Read as a float, an integer is a chord of the exponential; this averages two
+// chords half a step apart.
+INLINE floatN rough_exp2(floatN x) {
+  const uintN bits = as_uintN(to_intN(larger(x, -100.0f) * 8388608.0f + 125.946f * 8388608.0f));
+  return as_floatN(bits) + 0.70710678f * as_floatN(bits + 0x400000u);
 }
 
 // For x above 0; good to 0.0002.

@@ -12,9 +12,7 @@
 #define SEARCH_RADIUS (SEARCH / 2)
 
 // A GPU tries a run of offsets from the same registers. A CPU has too few, and reads the cache instead.
-#ifndef RUN
 #define RUN (LANES > 1 ? 1 : PATCH * CHANNELS <= 6 && SEARCH <= 11 ? SEARCH : 4)
-#endif
 
 typedef struct {
   NoiseCurve noise;
@@ -45,14 +43,13 @@ INLINE void fill_tile(const Pass* pass, LOCAL float* tile, const NlmParams* para
       }
     }
 #endif
-    set_tile_block(tile, 0, CHANNELS, spot, block);
+    set_tile_block(cursor_at(tile, spot), 0, CHANNELS, block);
   }
   group_barrier();
 }
 
 // Noise changes slowly with brightness, so one figure serves each 2x2.
-INLINE floatN variance_at(const Pass* pass, LOCAL const float* tile, Spot spot, int r, int i,
-                          const NlmParams* params) {
+INLINE floatN variance_at(const Pass* pass, Cursor here, Spot spot, int r, int i, const NlmParams* params) {
 #if HAS_LUMA
   return noise_variance(&params->noise,
                         gather_over_chroma(pass->luma, pass->src.layout, spot.x + i, spot.y + r));
@@ -60,20 +57,19 @@ INLINE floatN variance_at(const Pass* pass, LOCAL const float* tile, Spot spot, 
   Pixel mean = zero_pixel();
   UNROLLED (c, CHANNELS) {
     UNROLLED (k, 4)
-      mean.c[c] += 0.25f * tile_at(tile, c, spot.row + r + k / 2, spot.quad, i + k % 2);
+      mean.c[c] += 0.25f * tile_at(here, c, i + k % 2, r + k / 2);
   }
   return noise_variance(&params->noise, brightness_of(mean, CHANNELS));
 #endif
 }
 
-INLINE void start_means(const Pass* pass, LOCAL const float* tile, Spot spot, const NlmParams* params,
-                        Means* means) {
+INLINE void start_means(const Pass* pass, Cursor here, Spot spot, const NlmParams* params, Means* means) {
   UNROLLED (r, BLOCK_ROWS) {
 #if HAS_REMAINING
     const Quad remaining = load_quad(pass->remaining, spot.x, spot.y + r);
 #endif
     UNROLLED (i, 4) {
-      floatN variance = variance_at(pass, tile, spot, r & ~1, i & ~1, params);
+      floatN variance = variance_at(pass, here, spot, r & ~1, i & ~1, params);
 #if HAS_REMAINING
       variance *= larger(remaining.at[i].c[0], params->least_remaining);
 #endif
@@ -85,12 +81,9 @@ INLINE void start_means(const Pass* pass, LOCAL const float* tile, Spot spot, co
   }
 }
 
-// Adds the neighbours that lie `quads` quads and `dx` pixels right, and `dy` rows down.
-INLINE void add_offset(LOCAL const float* tile, Spot spot, int quads, int dx, int dy, float nearness,
-                       float allowance, Means* means) {
-#define DIFFERENCE(c, r, i)                                             \
-  (tile_at(tile, c, spot.row + dy + (r), spot.quad + quads, dx + (i)) - \
-   tile_at(tile, c, spot.row + (r), spot.quad, i))
+// Adds the neighbours that lie `dx` pixels right of `there`.
+INLINE void add_offset(Cursor here, Cursor there, int dx, float nearness, float allowance, Means* means) {
+#define DIFFERENCE(c, r, i) (tile_at(there, c, dx + (i), r) - tile_at(here, c, i, r))
   floatN row_sums[BLOCK_ROWS + PATCH - 1][4], distance[4];
   UNROLLED (row, BLOCK_ROWS + PATCH - 1) {
     floatN sum = 0.0f;
@@ -113,7 +106,7 @@ INLINE void add_offset(LOCAL const float* tile, Spot spot, int quads, int dx, in
       if (r < 0)
         continue;
       const floatN weight =
-          fast_exp2(smaller(distance[i] * means->slope[r][i] + (allowance + nearness), nearness));
+          rough_exp2(smaller(distance[i] * means->slope[r][i] + (allowance + nearness), nearness));
       means->weights[r][i] += weight;
       UNROLLED (c, CHANNELS)
         means->sums[r][i][c] += weight * DIFFERENCE(c, r, i);
@@ -128,14 +121,15 @@ KERNEL void nlm(PASS_ARGUMENTS, NlmParams params) {
   DECLARE_TILE(tile);
   fill_tile(&pass, tile, &params);
   FOR_EACH_BLOCK (spot, pass.dst) {
+    const Cursor here = cursor_at(tile, spot);
     Means means;
-    start_means(&pass, tile, spot, &params, &means);
+    start_means(&pass, here, spot, &params, &means);
     ROLLED for (int dy = -SEARCH_RADIUS; dy <= SEARCH_RADIUS; ++dy) {
       ROLLED for (uint run = 0; run < (SEARCH + RUN - 1) / RUN; ++run) {
         UNROLLED (k, RUN) {
           const int dx = (int)run * RUN + k - SEARCH_RADIUS;
           if (dx <= SEARCH_RADIUS) {
-            add_offset(tile, spot, run * RUN / 4, (int)(run * RUN % 4) + k - SEARCH_RADIUS, dy,
+            add_offset(here, moved(here, run * RUN / 4, dy), (int)(run * RUN % 4) + k - SEARCH_RADIUS,
                        -params.falloff * (dx * dx + dy * dy), params.allowance, &means);
           }
         }
@@ -147,8 +141,8 @@ KERNEL void nlm(PASS_ARGUMENTS, NlmParams params) {
         const int row = 2 * pair + r;
         block.row[r].at[i] = zero_pixel();
         UNROLLED (c, CHANNELS) {
-          block.row[r].at[i].c[c] = tile_at(tile, c, spot.row + row, spot.quad, i) +
-                                    means.sums[row][i][c] * reciprocal(means.weights[row][i]);
+          block.row[r].at[i].c[c] =
+              tile_at(here, c, i, row) + means.sums[row][i][c] * reciprocal(means.weights[row][i]);
         }
       }
       store_block(&pass, spot.x, spot.y + 2 * pair, block);

@@ -8,14 +8,13 @@ typedef struct {
   float overshoot;
 } SharpenParams;
 
-INLINE floatN sharpened(LOCAL const float* tile, int layer, Spot spot, int r, int i,
-                        const SharpenParams* params) {
-  const floatN centre = tile_at(tile, layer, spot.row + r, spot.quad, i);
+INLINE floatN sharpened(Cursor here, int layer, int r, int i, const SharpenParams* params) {
+  const floatN centre = tile_at(here, layer, i, r);
   floatN blurred = 0.0f, darkest = centre, brightest = centre;
   UNROLLED (dx, 3) {
-    const floatN above = tile_at(tile, layer, spot.row + r - 1, spot.quad, i + dx - 1);
-    const floatN level = tile_at(tile, layer, spot.row + r, spot.quad, i + dx - 1);
-    const floatN below = tile_at(tile, layer, spot.row + r + 1, spot.quad, i + dx - 1);
+    const floatN above = tile_at(here, layer, i + dx - 1, r - 1);
+    const floatN level = tile_at(here, layer, i + dx - 1, r);
+    const floatN below = tile_at(here, layer, i + dx - 1, r + 1);
     blurred += (dx == 1 ? 0.125f : 0.0625f) * (above + 2.0f * level + below);
     darkest = smaller(darkest, smaller(smaller(above, below), level));
     brightest = larger(brightest, larger(larger(above, below), level));
@@ -36,7 +35,7 @@ KERNEL void sharpen(PASS_ARGUMENTS, SharpenParams params) {
     FOR_EACH_PIXEL (r, i) {
       block.row[r].at[i] = zero_pixel();
       UNROLLED (c, TILE_LAYERS)
-        block.row[r].at[i].c[c] = sharpened(tile, c, spot, r, i, &params);
+        block.row[r].at[i].c[c] = sharpened(cursor_at(tile, spot), c, r, i, &params);
     }
     store_block(&pass, spot.x, spot.y, block);
   }

@@ -17,34 +17,40 @@
   AT_SPOT(spot, job % LOADED_VECTORS * LANES - HALO_QUADS, job / LOADED_VECTORS * 2 - HALO_ROWS, \
           spot.x < (plane).at.width + HALO && spot.y < (plane).at.height + HALO)
 
-INLINE int tile_row_start(int layer, int row) {
-  return layer * LAYER_FLOATS + (row + HALO_ROWS) * 4 * LOADED_QUADS;
+// A quad of the tile. Reading around it at constant distances leaves no addresses to compute.
+typedef LOCAL float* Cursor;
+
+INLINE Cursor moved(Cursor cursor, int quads, int rows) {
+  return cursor + (rows * 4 * LOADED_QUADS + (LANES == 1 ? 4 * quads : quads));
 }
 
-// The value `dx` pixels right of a quad's first. On a GPU `dx` must be a constant.
-INLINE floatN tile_at(LOCAL const float* tile, int layer, int row, int quad, int dx) {
-  LOCAL const float* start = tile + tile_row_start(layer, row);
-  const int index = quad + HALO_QUADS + (dx >> 2), column = dx & 3;
+INLINE Cursor cursor_at(LOCAL float* tile, Spot spot) {
+  return moved(tile, spot.quad + HALO_QUADS, spot.row + HALO_ROWS);
+}
+
+// The value `dx` right of the quad's first pixel and `dy` below. On a GPU `dx` must be a constant.
+INLINE floatN tile_at(Cursor cursor, int layer, int dx, int dy) {
+  const int column = dx & 3;
 #if LANES == 1
-  const float4 four = ((LOCAL const float4*)start)[index];
+  const float4 four = *(LOCAL const float4*)(moved(cursor, dx >> 2, dy) + layer * LAYER_FLOATS);
   return column == 0 ? four.x : column == 1 ? four.y : column == 2 ? four.z : four.w;
 #else
-  return *(LOCAL const loose_floatN*)(start + column * LOADED_QUADS + index);
+  Cursor same_row = cursor + (column * LOADED_QUADS + (dx >> 2));
+  return *(LOCAL const loose_floatN*)(moved(same_row, 0, dy) + layer * LAYER_FLOATS);
 #endif
 }
 
 // Puts `channels` channels of a block into as many layers, from `layer` on.
-INLINE void set_tile_block(LOCAL float* tile, int layer, int channels, Spot spot, Block block) {
+INLINE void set_tile_block(Cursor cursor, int layer, int channels, Block block) {
   UNROLLED (c, channels) {
     UNROLLED (r, 2) {
-      LOCAL float* start = tile + tile_row_start(layer + c, spot.row + r);
+      LOCAL float* start = moved(cursor, 0, r) + (layer + c) * LAYER_FLOATS;
       const Pixel* at = block.row[r].at;
 #if LANES == 1
-      ((LOCAL float4*)start)[spot.quad + HALO_QUADS] =
-          make_float4(at[0].c[c], at[1].c[c], at[2].c[c], at[3].c[c]);
+      *(LOCAL float4*)start = make_float4(at[0].c[c], at[1].c[c], at[2].c[c], at[3].c[c]);
 #else
       UNROLLED (i, 4)
-        *(LOCAL loose_floatN*)(start + i * LOADED_QUADS + spot.quad + HALO_QUADS) = at[i].c[c];
+        *(LOCAL loose_floatN*)(start + i * LOADED_QUADS) = at[i].c[c];
 #endif
     }
   }
@@ -53,7 +59,7 @@ INLINE void set_tile_block(LOCAL float* tile, int layer, int channels, Spot spot
 // Fills the tile from the pass's source, mirrored at the frame's edge, which keeps a mosaic's phase.
 INLINE void load_tile(const Pass* pass, LOCAL float* tile) {
   FOR_EACH_TILE_BLOCK (spot, pass->src)
-    set_tile_block(tile, 0, pass->src.layout.channels, spot,
+    set_tile_block(cursor_at(tile, spot), 0, pass->src.layout.channels,
                    load_block(pass, spot.x, spot.y, BORDER_REFLECT101));
   group_barrier();
 }

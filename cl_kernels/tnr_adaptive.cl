@@ -28,19 +28,18 @@ INLINE void load_differences(const Pass* pass, LOCAL float* tile, const TnrAdapt
       UNROLLED (c, CHANNELS)
         block.row[r].at[i].c[c] -= history.row[r].at[i].c[c] * params->history_scale + params->history_offset;
     }
-    set_tile_block(tile, 0, CHANNELS, spot, block);
+    set_tile_block(cursor_at(tile, spot), 0, CHANNELS, block);
   }
   group_barrier();
 }
 
 // Sums a layer, or its squares, over the window of `radius` around each pixel of a block.
-INLINE void window_sums(LOCAL const float* tile, int layer, Spot spot, int radius, bool squares,
-                        floatN sums[2][4]) {
+INLINE void window_sums(Cursor here, int layer, int radius, bool squares, floatN sums[2][4]) {
   floatN columns[2][4 + 2 * HALO];
   UNROLLED (column, 4 + 2 * radius) {
     floatN values[2 + 2 * HALO], shared = 0.0f;
     UNROLLED (row, 2 + 2 * radius) {
-      const floatN value = tile_at(tile, layer, spot.row + row - radius, spot.quad, column - radius);
+      const floatN value = tile_at(here, layer, column - radius, row - radius);
       values[row] = squares ? value * value : value;
       if (row >= 1 && row <= 2 * radius)
         shared += values[row];
@@ -62,10 +61,11 @@ KERNEL void tnr_adaptive(PASS_ARGUMENTS, TnrAdaptiveParams params) {
   DECLARE_TILE(tile);
   load_differences(&pass, tile, &params);
   FOR_EACH_BLOCK (spot, pass.dst) {
+    const Cursor here = cursor_at(tile, spot);
     floatN squares[CHANNELS][2][4], sums[CHANNELS][2][4];
     UNROLLED (c, CHANNELS) {
-      window_sums(tile, c, spot, 2, true, squares[c]);
-      window_sums(tile, c, spot, 3, false, sums[c]);
+      window_sums(here, c, 2, true, squares[c]);
+      window_sums(here, c, 3, false, sums[c]);
     }
     Block block = load_block(&pass, spot.x, spot.y, BORDER_REPLICATE);
     Block remaining = load_plane_block(pass.remaining_before, spot.x, spot.y, BORDER_REPLICATE);
@@ -99,7 +99,7 @@ KERNEL void tnr_adaptive(PASS_ARGUMENTS, TnrAdaptiveParams params) {
       gain = larger(gain, gather_over_chroma(pass.luma_remaining, pass.src.layout, spot.x + i, spot.y + r));
 #endif
       UNROLLED (c, CHANNELS)
-        block.row[r].at[i].c[c] -= (1.0f - gain) * tile_at(tile, c, spot.row + r, spot.quad, i);
+        block.row[r].at[i].c[c] -= (1.0f - gain) * tile_at(here, c, i, r);
       remaining.row[r].at[i].c[0] = gain;
     }
     store_block(&pass, spot.x, spot.y, block);

@@ -8,8 +8,8 @@ namespace ispd {
 /// of full scale that most sensors use.
 float estimateBlackLevel(const Statistics& statistics);
 
-/// The gain on levels above `black` that exposes the picture well, while nearly all of it stays under
-/// `ceiling`.
-float estimateGain(const Statistics& statistics, float black, float ceiling);
+/// The gain, on top of `gains`, that exposes the levels above `black` well while nearly all of the picture
+/// stays under `ceiling`.
+float estimateGain(const Statistics& statistics, float black, const Vector3& gains, float ceiling);
 
 }  // namespace ispd

@@ -25,9 +25,11 @@ int addOutputTail(Planner& planner, const OutputFormat& output) {
   if (picture.model == ColorModel::Bayer)
     throw InputError("the chain ends on a Bayer mosaic, which is not a picture yet; add demosaic");
 
+  planner.beginStage("scale");
   if (format.size != picture.size())
     addScaling(planner, format.size, output.fit);
 
+  planner.beginStage(format.pixel.name);
   const int buffer = planner.addBuffer({BufferSpec::Role::Output, format.byteSize()});
   const Image from = picture.image;
   const Image to = Image::forWriting(format, buffer);

@@ -100,7 +100,6 @@ size_t Plan::addOutput(const OutputFormat& format, const std::string& tap, Chain
       throw InputError("stage '{}' holds frames back, so it must be in the main chain", link.name);
     branch.push_back(link.stage.get());
   }
-  planner.beginStage(format.frame.pixel.name);
   graph.outputs.push_back({format.frame, addOutputTail(planner, format)});
   return graph.outputs.size() - 1;
 }

@@ -48,6 +48,7 @@ void Planner::convertToRgb() {
 void Planner::convertColor(ColorModel model, const Image& to) {
   const Affine conversion = colorConversion(picture_.model, picture_.encoding, model, picture_.encoding);
   addConversion(picture_.image, to, {affineFunction(KernelValue::fixed(conversion))});
+  graph_.passes.back().stages = {model == ColorModel::Yuv ? "YUV" : "RGB"};
   picture_.model = model;
   picture_.image = to;
   picture_.remainingNoise.chroma = {};

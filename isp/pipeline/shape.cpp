@@ -10,13 +10,21 @@ struct DeviceShapes {
   Shape tiled;
   Shape tall;
   Shape items;
+  /// Beyond it a GPU runs out of registers. A CPU works from its cache anyway.
+  int mostBlockValues;
 };
 
 // A CPU's work-group is one item, which walks through a tile that fits its second-level cache.
-constexpr DeviceShapes kCpu{
-    {8, 1, {256, 32}, 2}, {8, 1, {256, 32}, 2}, {8, 1, {256, 32}, 4}, {1, 1, {8, 8}, 1}};
-constexpr DeviceShapes kGpu{
-    {1, 128, {128, 8}, 2}, {1, 128, {64, 32}, 2}, {1, 128, {64, 32}, 4}, {1, 64, {8, 8}, 1}};
+constexpr DeviceShapes kCpu{.direct = {8, 1, {256, 32}, 2},
+                            .tiled = {8, 1, {256, 32}, 2},
+                            .tall = {8, 1, {128, 32}, 4},
+                            .items = {1, 1, {8, 8}, 1},
+                            .mostBlockValues = 288};
+constexpr DeviceShapes kGpu{.direct = {1, 128, {128, 8}, 2},
+                            .tiled = {1, 256, {64, 32}, 2},
+                            .tall = {1, 128, {64, 32}, 4},
+                            .items = {1, 64, {8, 8}, 1},
+                            .mostBlockValues = 128};
 
 /// As cl_kernels/tile.h lays it out.
 size_t tileBytes(const Work& work, const Shape& shape) {
@@ -31,7 +39,8 @@ Shape chooseShape(const Work& work, const compute::DeviceInfo& device) {
   if (!work.items.empty())
     return shapes.items;
 
-  Shape shape = work.tallBlocks ? shapes.tall : work.layers > 0 ? shapes.tiled : shapes.direct;
+  const bool tall = work.tallBlockValues > 0 && work.tallBlockValues <= shapes.mostBlockValues;
+  Shape shape = tall ? shapes.tall : work.layers > 0 ? shapes.tiled : shapes.direct;
   const Size least{std::max(16, 4 * shape.lanes), 8};
   // Some drivers keep a few bytes of local memory for themselves.
   constexpr size_t kReserve = 64;

@@ -12,8 +12,8 @@ struct Work {
   /// For a kernel with a tile in local memory: the pixels around it, and the floats for each pixel.
   int halo = 0;
   int layers = 0;
-  /// Whether blocks of four rows pay for the registers that they take.
-  bool tallBlocks = false;
+  /// For a kernel that is faster on blocks of four rows: the values that such a block works on at once.
+  int tallBlockValues = 0;
   /// For a kernel that has no lanes and no blocks: its grid of work-items.
   Size items;
 };

@@ -82,7 +82,7 @@ private:
                                        {"CONSTANT_BORDER", border_ == Border::Constant}},
                            .work = {.halo = patch_ / 2 + search_ / 2,
                                     .layers = filter.channels,
-                                    .tallBlocks = filter.channels == 1},
+                                    .tallBlockValues = 2 * (patch_ + 3) * (patch_ + 3) * filter.channels},
                            .reads = std::move(reads),
                            .params = KernelValue::live(filter.kernel)});
   }

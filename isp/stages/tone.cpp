@@ -102,8 +102,8 @@ private:
     if (gain_ || !raw_)
       return gain_.value_or(1);
     const float ceiling = planned_ == Curve::Camera ? 1.6f : 0.95f;
-    const float appliedSoFar = frame.balance[1] / (frame.white - frame.black);
-    const float wanted = estimateGain(*frame.statistics, frame.black, ceiling) / appliedSoFar;
+    const float wanted =
+        estimateGain(*frame.statistics, frame.black, frame.balance, ceiling) * (frame.white - frame.black);
     return measuredGain_ = frame.ease(measuredGain_, std::clamp(wanted, 1.0f, maxGain_));
   }
 
