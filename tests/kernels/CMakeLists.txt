@@ -7,3 +7,21 @@ file(GLOB kernel_test_sources CONFIGURE_DEPENDS *_test.cpp)
 add_executable(kernel_tests harness.cpp ${kernel_test_sources})
 target_link_libraries(kernel_tests PRIVATE isp reference GTest::gtest_main)
 gtest_discover_tests(kernel_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PROPERTIES LABELS kernels)
+
+# Every kernel in the GPU's shape, where work-items can race, and the kinds of memory access in the CPU's.
+set(checked_tests
+  Packings.ReadsEveryBitOfPackedSamples/* Packings.Writes*/Gpu* Formats.ChangesChromaSampling/Gpu
+  RawChain.AgreesFused/* RawStages.Balances*/Gpu* ToneStage.*/Gpu Sharpen.*/Gpu Remap.Turns*/Gpu
+  Scale.EnlargesAndShrinksYuv/Gpu NlmWindows.Patch3*/* NlmStage.TakesTheNoise*/Gpu Tnr.ThresholdModeStarts*/Gpu
+  Tnr.Rgb*/Gpu Measuring.*/Gpu)
+list(JOIN checked_tests ":" checked_filter)
+add_test(NAME oclgrind
+  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/under-oclgrind $<TARGET_FILE:kernel_tests> --gtest_filter=${checked_filter})
+set_tests_properties(oclgrind PROPERTIES LABELS kernels SKIP_RETURN_CODE 77)
+
+if(ISPD_CUDA)
+  add_executable(nvrtc_tests nvrtc.cpp)
+  target_compile_definitions(nvrtc_tests PRIVATE ISPD_KERNEL_FOLDER="${PROJECT_SOURCE_DIR}/cl_kernels")
+  target_link_libraries(nvrtc_tests PRIVATE isp GTest::gtest_main)
+  gtest_discover_tests(nvrtc_tests DISCOVERY_MODE PRE_TEST PROPERTIES LABELS kernels)
+endif()

@@ -1,0 +1,78 @@
+#include "isp/compute/cuda/nvrtc.h"
+
+#include <gtest/gtest.h>
+
+#include <filesystem>
+#include <fstream>
+#include <set>
+
+#include "isp/base/error.h"
+#include "isp/pipeline/kernel_source.h"
+#include "tests/support/plans.h"
+
+namespace ispd::test {
+namespace {
+
+/// Between them these chains must use every kernel and pixel function.
+std::vector<Pass> passesOfEveryKind() {
+  struct Case {
+    const char* input;
+    Stages stages;
+    const char* output;
+  };
+  const std::vector<Case> cases{
+      {"SRGGB10P", defaultChain(formatOf("SRGGB10P", {})), "NV12"},
+      {"IPU3_SBGGR10",
+       {"demosaic", "white_balance gains=2,2", "tone gain=1 table=0,0,1,1", "tnr_rgb"},
+       "RGBA"},
+      {"UYVY", {"tnr mode=threshold", "flip", "scale size=333x201"}, "YUYV"}};
+  std::vector<Pass> passes;
+  for (const Case& chain : cases) {
+    Plan plan(formatOf(chain.input, {1920, 1080}), {}, chainOf(chain.stages));
+    plan.addOutput({formatOf(chain.output, plan.picture().size)});
+    const Graph graph = plan.compile();
+    passes.insert(passes.end(), graph.passes.begin(), graph.passes.end());
+  }
+  return passes;
+}
+
+TEST(Nvrtc, ChainsCoverEveryKernelAndPixelFunction) {
+  std::set<std::string> used;
+  for (const Pass& pass : passesOfEveryKind()) {
+    used.insert({pass.kernel, pass.kernel + ".cl"});
+    for (const std::vector<PixelFunction>& functions : {pass.onLoad, pass.onStore}) {
+      for (const PixelFunction& function : functions)
+        used.insert({function.name, function.file + ".cl"});
+    }
+  }
+  for (const auto& entry : std::filesystem::directory_iterator(ISPD_KERNEL_FOLDER)) {
+    if (entry.path().extension() != ".cl")
+      continue;
+    EXPECT_TRUE(used.contains(entry.path().filename())) << "no chain uses " << entry.path();
+    std::ifstream file(entry.path());
+    for (std::string line; std::getline(file, line);) {
+      const bool pixelFunction = line.starts_with("INLINE Pixel ") && line.find("Site site") != line.npos;
+      if (!pixelFunction && !line.starts_with("KERNEL "))
+        continue;
+      const std::string head = line.substr(0, line.find('('));
+      EXPECT_TRUE(used.contains(head.substr(head.rfind(' ') + 1))) << "no chain uses " << head;
+    }
+  }
+}
+
+TEST(Nvrtc, CompilesEveryKernelForOrin) {
+  try {
+    compute::nvrtc::version();
+  } catch (const Error& error) {
+    GTEST_SKIP() << error.what();
+  }
+  const compute::DeviceInfo orin{
+      .kind = compute::DeviceKind::IntegratedGpu, .localMemoryBytes = 48 << 10, .maxGroupItems = 1024};
+  for (const Pass& pass : passesOfEveryKind()) {
+    const std::string source = generateSource(pass, chooseShape(pass.work, orin)).text;
+    EXPECT_FALSE(compute::nvrtc::compile(source, pass.kernel, 87).empty()) << pass.kernel;
+  }
+}
+
+}  // namespace
+}  // namespace ispd::test

@@ -1,0 +1,235 @@
+#include <cmath>
+#include <filesystem>
+#include <fstream>
+#include <random>
+
+#include "isp/compute/program_cache.h"
+#include "isp/control/noise_estimate.h"
+#include "isp/pipeline/kernel_source.h"
+#include "tests/kernels/harness.h"
+#include "tests/reference/color.h"
+#include "tests/reference/geometry.h"
+#include "tests/reference/raw.h"
+#include "tests/reference/statistics.h"
+#include "tests/support/errors.h"
+#include "tests/support/scratch_folder.h"
+
+namespace ispd::test {
+namespace {
+
+/// The share of the counts that lie in another bin.
+template <typename Actual, typename Model>
+double misplaced(const Actual& actual, const Model& model) {
+  double difference = 0;
+  double total = 0;
+  for (size_t bin = 0; bin < model.size(); ++bin) {
+    difference += std::abs(static_cast<double>(actual[bin]) - model[bin]);
+    total += model[bin];
+  }
+  return difference / std::max(2 * total, 1.0);
+}
+
+void expectTotals(const StatisticsTotals& totals, const reference::Statistics& model) {
+  for (size_t i = 0; i < model.zones.size(); ++i) {
+    const reference::Statistics::Zone& zone = model.zones[i];
+    ASSERT_EQ(totals.zones[i].cells, zone.cells) << "zone " << i;
+    ASSERT_EQ(totals.zones[i].clippedCells, zone.clippedCells) << "zone " << i;
+    for (size_t c = 0; c < 3; ++c)
+      ASSERT_NEAR(totals.zones[i].sums[c] / StatisticsTotals::kLevelUnit, zone.sums[c], 1e-4) << "zone " << i;
+  }
+  EXPECT_LE(misplaced(totals.histogram, model.histogram), 0.001);
+  EXPECT_LE(misplaced(totals.darkest, model.darkest), 0.001);
+}
+
+/// A ramp from dark to bright, with noise of the given variance.
+Planes noisyRamp(Size size, SensorNoise noise) {
+  std::mt19937 random(1);
+  std::normal_distribution<double> normal;
+  return {Raster::of(size.width, size.height, 1, [&](int x, int, int) {
+    const float level = 0.1f + 0.6f * x / size.width;
+    return level + std::sqrt(noise.variance(level)) * normal(random);
+  })};
+}
+
+KERNEL_SUITE(Measuring, Target::Cpu, Target::Gpu, Target::GpuAligned);
+
+TEST_P(Measuring, AgreesOnTheFirstFrameAndThenOnTheOneThreeBack) {
+  for (const Size size : awkwardSizes()) {
+    std::vector<StatisticsTotals> seen;
+    const Job job{.input = formatOf("SGRBG10P", size),
+                  .stages = {"black_level level=20", "demosaic"},
+                  .output = "RGB24",
+                  .after = [&](FrameState& frame) {
+                    seen.resize(frame.framesBefore + 1);
+                    seen.back() = frame.statistics->totals;
+                  }};
+    std::vector<Planes> clip = sceneClip(job.input, 6);
+    // One frame is dark enough to count among the darkest.
+    for (double& sample : clip[1].main.samples)
+      sample = std::round(sample * 100) / 1023;
+    run(job, clip);
+    ASSERT_EQ(seen.size(), clip.size());
+    for (int i = 0; i < 6; ++i) {
+      SCOPED_TRACE(fmt::format("frame {} at {}", i, toString(size)));
+      expectTotals(seen[i], reference::measure(clip[std::max(i - 3, 0)].main, "GRBG", 20 / 1023.0));
+    }
+  }
+}
+
+KERNEL_SUITE(NoiseEstimate, Target::Cpu, Target::Gpu);
+
+TEST_P(NoiseEstimate, FindsWhiteAndShotNoise) {
+  constexpr Size kSize{515, 384};
+  const SensorNoise white{.read = 4e-4f};
+  const SensorNoise shot{.shot = 1e-3f, .read = 1e-5f};
+  for (const bool raw : {false, true}) {
+    const SensorNoise truth = raw ? shot : white;
+    SensorNoise found;
+    run({.input = formatOf(raw ? "SGRBG10P" : "GREY", kSize),
+         .stages = raw ? Stages{"black_level level=0", "demosaic"} : Stages{},
+         .output = raw ? "RGB24" : "Y16",
+         .after = [&](FrameState& frame) { found = estimateNoise(*frame.statistics, raw); }},
+        noisyRamp(kSize, truth));
+    for (const float level : {0.15f, 0.6f})
+      EXPECT_NEAR(std::sqrt(found.variance(level) / truth.variance(level)), 1, 0.1) << "raw " << raw;
+  }
+}
+
+/// Gives each frame the picture of the one two later.
+class Peek final : public Stage {
+public:
+  explicit Peek(std::vector<int>& framesAfter) : framesAfter_(framesAfter) {}
+
+  Params params() override { return {}; }
+
+  void plan(Planner& planner) override {
+    planner.lookAhead(2);
+    Plane& plane = planner.picture().image.main;
+    const Plane result = planner.addPlaneLike(plane);
+    planner.addConversion({plane.aged(-2)}, {result});
+    plane = result;
+  }
+
+  void prepare(FrameState& frame) override { framesAfter_.push_back(frame.framesAfter); }
+
+private:
+  std::vector<int>& framesAfter_;
+};
+
+std::vector<Bytes> packed(const FrameFormat& format, const std::vector<Planes>& clip) {
+  std::vector<Bytes> frames;
+  frames.reserve(clip.size());
+  for (const Planes& frame : clip)
+    frames.push_back(pack(format, frame));
+  return frames;
+}
+
+KERNEL_SUITE(Running, Target::Gpu);
+
+TEST_P(Running, GivesEachOutputItsOwnTapAndTail) {
+  const FrameFormat format = formatOf("RGB24", {67, 35});
+  Plan plan(format, {}, chainOf({"flip", "rotate"}));
+  plan.addOutput({formatOf("RGB24", {35, 67})});
+  plan.addOutput({formatOf("NV12", format.size)}, Plan::kSourceTap);
+  plan.addOutput({formatOf("RGB24", {45, 13}), Fit::Stretch}, "flip", chainOf({"flip direction=vertical"}));
+  Pipeline pipeline(testDevice(), std::move(plan), shape());
+
+  const std::vector<Planes> clip = sceneClip(format, 5);
+  const std::vector<Outputs> results = runClip(pipeline, packed(format, clip));
+  ASSERT_EQ(results.size(), clip.size());
+  for (size_t i = 0; i < clip.size(); ++i) {
+    using namespace reference;
+    EXPECT_TRUE(agrees(results[i].pictures[0], rotate(flip(clip[i], true, false), 1), kExact));
+    EXPECT_TRUE(agrees(results[i].pictures[1], toYuv(clip[i].main, {}, {2, 2})));
+    EXPECT_TRUE(agrees(results[i].pictures[2], scale(flip(clip[i], true, true), 45, 13, true)));
+  }
+}
+
+TEST_P(Running, HoldsFramesBackAndFlushesThemClipAfterClip) {
+  const FrameFormat format = formatOf("GREY", {35, 11});
+  std::vector<int> framesAfter;
+  Chain chain;
+  chain.push_back({"peek", std::make_unique<Peek>(framesAfter)});
+  Plan plan(format, {}, std::move(chain));
+  plan.addOutput({formatOf("Y16", format.size)});
+  plan.addOutput({formatOf("Y16", format.size)}, Plan::kSourceTap);
+  Pipeline pipeline(testDevice(), std::move(plan), shape());
+
+  for (const int length : {11, 1, 2, 5}) {
+    SCOPED_TRACE(fmt::format("a clip of {}", length));
+    const std::vector<Planes> clip = sceneClip(format, length, length);
+    std::vector<FrameMetadata> metadata(length);
+    for (int i = 0; i < length; ++i)
+      metadata[i].sequence = 100 * length + i;
+    framesAfter.clear();
+    const std::vector<Outputs> results = runClip(pipeline, packed(format, clip), metadata);
+    ASSERT_EQ(results.size(), length);
+    ASSERT_EQ(framesAfter.size(), length);
+    for (int i = 0; i < length; ++i) {
+      EXPECT_EQ(results[i].metadata.sequence, metadata[i].sequence);
+      EXPECT_EQ(framesAfter[i], std::min(2, length - 1 - i));
+      EXPECT_TRUE(agrees(results[i].pictures[1], clip[i], kExact)) << "frame " << i;
+      if (i + 2 < length) {
+        EXPECT_TRUE(agrees(results[i].pictures[0], clip[i + 2], kExact)) << "frame " << i;
+      }
+    }
+  }
+}
+
+TEST_P(Running, GivesTheSameBytesForTheSameClip) {
+  const FrameFormat format = formatOf("NV12", {67, 35});
+  Plan plan(format, {}, chainOf(defaultChain(format)));
+  plan.addOutput({format});
+  Pipeline pipeline(testDevice(), std::move(plan), shape());
+  const std::vector<Bytes> frames = packed(format, sceneClip(format, 5));
+  const std::vector<Outputs> first = runClip(pipeline, frames);
+  const std::vector<Outputs> second = runClip(pipeline, frames);
+  for (size_t i = 0; i < frames.size(); ++i) {
+    EXPECT_EQ(first.at(i).bytes, second.at(i).bytes) << "frame " << i;
+    EXPECT_NE(first.at(i).bytes[0], frames[i]);
+  }
+}
+
+std::string smallSource() {
+  Plan plan(formatOf("GREY", {16, 16}), {}, {});
+  plan.addOutput({formatOf("GREY", {16, 16})});
+  const Pass pass = plan.compile().passes.at(0);
+  return generateSource(pass, chooseShape(pass.work, {.kind = compute::DeviceKind::DiscreteGpu,
+                                                      .localMemoryBytes = 32768,
+                                                      .maxGroupItems = 64}))
+      .text;
+}
+
+int compilationsIn(const std::string& folder) {
+  compute::ProgramCache cache(folder);
+  EXPECT_NE(cache.build(*testDevice(), smallSource(), Pass::kConvert), nullptr);
+  return cache.compiled();
+}
+
+TEST(ProgramCache, KeepsAKernelAndReplacesADamagedOne) {
+  const ScratchFolder folder;
+  EXPECT_EQ(compilationsIn(folder.path()), 1);
+  EXPECT_EQ(compilationsIn(folder.path()), 0);
+  for (const auto& entry : std::filesystem::directory_iterator(folder.path()))
+    std::fstream(entry.path()).seekp(static_cast<std::streamoff>(entry.file_size() / 2)) << "damage";
+  EXPECT_EQ(compilationsIn(folder.path()), 1);
+  EXPECT_EQ(compilationsIn(folder.path()), 0);
+}
+
+TEST(ProgramCache, SurvivesAFolderThatCannotBeWritten) {
+  // Permissions would not stop root, but a file in the way does.
+  const ScratchFolder folder;
+  std::ofstream(folder / "file") << "text";
+  EXPECT_EQ(compilationsIn(folder / "file/cache"), 1);
+}
+
+TEST(ProgramCache, ShowsTheLogOfAKernelThatDoesNotBuild) {
+  const ScratchFolder folder;
+  const std::string source = smallSource() + "\nINLINE int broken() { return no_such_name; }\n";
+  EXPECT_TRUE(failsWith<Error>(
+      [&] { compute::ProgramCache(folder.path()).build(*testDevice(), source, Pass::kConvert); },
+      {"convert", "no_such_name"}));
+}
+
+}  // namespace
+}  // namespace ispd::test

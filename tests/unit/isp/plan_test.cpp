@@ -1,0 +1,90 @@
+#include "tests/support/errors.h"
+#include "tests/support/plans.h"
+
+namespace ispd::test {
+namespace {
+
+using Names = std::vector<std::string>;
+
+const Stages kRawChain{"black_level level=64", "white_balance gains=2,1.5", "demosaic", "color_matrix",
+                       "tone gain=1"};
+
+Plan planOf(const char* input, const Stages& stages, PlanOptions options = {}) {
+  return {formatOf(input, {64, 48}), {}, chainOf(stages), options};
+}
+
+Names passesTo(const char* output, Plan plan, const std::string& tap = {}) {
+  plan.addOutput({formatOf(output, plan.picture().size)}, tap);
+  Names names;
+  for (const PassSummary& pass : plan.passes())
+    names.push_back(pass.name);
+  return names;
+}
+
+TEST(Plan, FusesARawChainIntoOnePass) {
+  EXPECT_EQ(passesTo("NV12", planOf("SRGGB10P", kRawChain)),
+            Names{"black_level+white_balance+demosaic+color_matrix+tone+NV12"});
+  EXPECT_EQ(passesTo("NV12", planOf("SRGGB10P", {"black_level level=64", "demosaic"}, {.fuse = false})),
+            (Names{"black_level", "demosaic", "NV12"}));
+}
+
+TEST(Plan, DoesNotFuseAcrossATapOrAHistory) {
+  Plan plan = planOf("SRGGB10P", kRawChain);
+  plan.addOutput({formatOf("RGB48", {64, 48})}, "demosaic");
+  EXPECT_EQ(passesTo("NV12", std::move(plan)),
+            (Names{"black_level+white_balance+demosaic", "color_matrix+tone+NV12", "RGB48"}));
+  EXPECT_EQ(passesTo("GREY", planOf("GREY", {"tnr sigma=5"})), (Names{"tnr", "GREY"}));
+}
+
+TEST(Plan, DropsWorkThatNoOutputNeeds) {
+  EXPECT_EQ(passesTo("GREY", planOf("NV12", {"nlm sigma=5"})), Names{"nlm+GREY"});
+  EXPECT_EQ(passesTo("GREY", planOf("GREY", {"sharpen", "nlm sigma=5"}), "sharpen"), Names{"sharpen+GREY"});
+}
+
+TEST(Plan, MeasuresOnlyForAutomaticSettings) {
+  EXPECT_EQ(passesTo("GREY", planOf("GREY", {"nlm"})), (Names{"statistics", "nlm+GREY"}));
+}
+
+TEST(Plan, SaysWhyAChainMakesNoSense) {
+  struct Case {
+    const char* input;
+    Stages stages;
+    const char* reason;
+  };
+  const std::vector<Case> cases{
+      {"SRGGB10", {"nlm"}, "put demosaic before it"},
+      {"SRGGB10", {"tnr"}, "put demosaic before it"},
+      {"SRGGB10", {"scale size=8x8"}, "put demosaic before it"},
+      {"SRGGB10", {"demosaic", "nlm", "demosaic"}, "demosaiced already"},
+      {"NV12", {"demosaic"}, "needs a Bayer mosaic, and the input is NV12"},
+      {"NV12", {"white_balance"}, "needs raw sensor data"},
+      {"SRGGB10", {"demosaic", "tone", "color_matrix"}, "put it before tone"},
+      {"SRGGB10", {"white_balance", "black_level"}, "must come first"},
+      {"SRGGB10", {"black_level level=1,2"}, "1 or 4 numbers"},
+      {"SRGGB10", {"black_level white=4095"}, "1 to 1023"},
+      {"SRGGB10", {"black_level level=900 white=800"}, "under white"},
+      {"GREY", {"color_matrix"}, "no colour to correct"},
+      {"RGB24", {"tone curve=table"}, "pairs of input and output"},
+      {"RGB24", {"tone table=0.5,0,0.2,1"}, "must rise"},
+      {"RGB24", {"crop x=40 size=32x8"}, "does not fit the picture, which is 64x48"},
+      {"NV12", {"crop x=3"}, "use even numbers"}};
+  for (const Case& bad : cases) {
+    const std::string type = bad.stages.back().substr(0, bad.stages.back().find(' '));
+    EXPECT_TRUE(failsWith([&] { planOf(bad.input, bad.stages); }, {"stage '" + type + "'", bad.reason}));
+  }
+  EXPECT_TRUE(failsWith(
+      [] {
+        Plan(rawFormatOf("Y10", {8, 8}), {}, chainOf({"white_balance"}));
+      },
+      {"no colour"}));
+  EXPECT_TRUE(failsWith([] { createStage("demosiac"); }, {"unknown stage", "demosaic"}));
+}
+
+TEST(Plan, SaysWhyAnOutputIsImpossible) {
+  EXPECT_TRUE(failsWith([] { passesTo("NV12", planOf("SRGGB10", {})); }, {"add demosaic"}));
+  EXPECT_TRUE(failsWith([] { passesTo("SRGGB10", planOf("RGB24", {})); }, {"does not write"}));
+  EXPECT_TRUE(failsWith([] { passesTo("NV12", planOf("NV12", {"nlm"}), "nml"); }, {"unknown tap", "nlm"}));
+}
+
+}  // namespace
+}  // namespace ispd::test
