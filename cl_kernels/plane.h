@@ -76,7 +76,8 @@ INLINE intN fold(intN x, int size, int border) {
     return clamped_index(x, size);
   const int repeat = border == BORDER_REFLECT101 ? 0 : 1;
   const int period = border == BORDER_WRAP ? size : size == 1 ? 1 : 2 * (size - 1 + repeat);
-  intN folded = x < 0 ? -x - repeat : x;
+  // The extra period changes nothing, but Oclgrind cannot run what a plain negation compiles to.
+  intN folded = x < 0 ? period - repeat - x : x;
   folded -= quotient(folded, period) * period;
   if (border == BORDER_WRAP)
     return x < 0 ? size - 1 - folded : folded;
