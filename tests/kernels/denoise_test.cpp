@@ -91,8 +91,9 @@ TEST_P(NlmStage, HasEveryBorder) {
                                      {"wrap", Border::Wrap},
                                      {"constant", Border::Constant}}) {
     // A filter this wide gives the border a large weight.
-    expectModel({formatOf("GREY", {}), {fmt::format("nlm sigma=60 search=5 border={}", name)}, "GREY"},
-                nlmModel(60, {.search = 5, .border = border}));
+    expectModel(
+        {formatOf("GREY", {}), {fmt::format("nlm sigma=60 patch=1 search=5 border={}", name)}, "GREY"},
+        nlmModel(60, {.patch = 1, .search = 5, .border = border}));
   }
 }
 

@@ -207,7 +207,8 @@ void KernelTest::expectModel(Job job, const std::function<Planes(const Planes&)>
   for (const Size size : awkwardSizes()) {
     job.input.size = size;
     const Planes picture = scene(job.input);
-    EXPECT_TRUE(agrees(run(job, picture), model(picture), tolerance))
+    const Planes result = run(job, picture);
+    EXPECT_TRUE(agrees(result, model(picture), tolerance))
         << job.input.describe() << " [" << join(job.stages) << "] to " << job.output
         << (job.fuse ? "" : ", unfused");
   }

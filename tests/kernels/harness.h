@@ -103,7 +103,7 @@ protected:
   static Planes run(const Job& job, const Planes& picture);
   static Outputs run(const Job& job, const Bytes& frame);
 
-  /// Checks the job against `model` on the scene, at every awkward size.
+  /// Checks the job against `model` on the scene, at every awkward size. The job runs first.
   static void expectModel(Job job, const std::function<Planes(const Planes&)>& model,
                           Tolerance tolerance = {});
 
