@@ -3,6 +3,7 @@ add_library(daemon STATIC)
 target_link_libraries(daemon PUBLIC isp)
 
 add_subdirectory(files)
+add_subdirectory(devices)
 add_subdirectory(sources)
 add_subdirectory(sinks)
 add_subdirectory(config)

@@ -19,4 +19,27 @@ public:
   virtual void finish() = 0;
 };
 
+/// A loopback device or a screen. The service gives each a thread, the newest frame, and a placeholder
+/// when there is none. After an Error it calls close(), and tries open() again later.
+///
+/// negotiate() is called again after open(), after handleEvents(), and when the picture changes. Once open it
+/// returns what the device really takes, and write() gets only frames of that format.
+class LiveSink : public Sink {
+public:
+  /// Lets go of the device. It never throws, and does nothing if the sink is not open.
+  virtual void close() = 0;
+  void finish() final { close(); }
+
+  /// While open: a descriptor that becomes readable when handleEvents() has work, or -1.
+  virtual int eventFd() const = 0;
+  /// Does not block. Also called several times a second without an event.
+  virtual void handleEvents() = 0;
+
+  /// Whether the camera may stay off while nobody watches this sink.
+  virtual bool isOnDemand() const { return false; }
+  virtual bool isWatched() const { return true; }
+  /// How many frames the device keeps. The service writes as many placeholders when the last reader leaves.
+  virtual int framesKept() const { return 0; }
+};
+
 }  // namespace ispd

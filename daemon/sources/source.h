@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -10,11 +11,21 @@
 
 namespace ispd {
 
+struct ExposureLimits {
+  float shortestMs = 0;
+  float longestMs = 0;  ///< At the stream's frame rate.
+  float lowestGain = 1;
+  float highestGain = 1;
+};
+
 struct StreamInfo {
   FrameFormat format;
   Fraction fps{30, 1};
   SensorProfile sensor;
   std::optional<uint64_t> frameCount;  ///< Where it is known beforehand.
+  std::string sensorName;              ///< Such as "imx219"; empty if unknown.
+  /// Present if requestExposure() acts, and nothing else is running the exposure.
+  std::optional<ExposureLimits> exposure;
 };
 
 struct ExposureRequest {
@@ -23,9 +34,21 @@ struct ExposureRequest {
 };
 
 /// Where frames come from. Its parameters are set before open().
+///
+/// A camera that throws Error is destroyed, which must stop the sensor and release it, and a new one is
+/// tried later. InputError is for settings that no later try could satisfy.
 class Source : public Configurable {
 public:
+  /// A camera keeps its own time, and may come and go.
+  virtual bool isCamera() const { return false; }
+
+  /// Finds and sets up the source. A camera's sensor stays off until start().
   virtual StreamInfo open() = 0;
+  virtual void start() {}
+
+  /// Whether read() can now go ahead. A camera keeps only its newest good frame, and marks it `afterGap` if
+  /// it passed over or lost any. It may give up early, as after a signal or a bad buffer.
+  virtual bool waitForFrame(std::chrono::milliseconds /*timeout*/) { return true; }
 
   /// Fills `frame`, of the stream's byteSize(). Returns nothing at the end of the stream.
   virtual std::optional<FrameMetadata> read(std::span<uint8_t> frame) = 0;

@@ -13,6 +13,8 @@ enum class Fit { Crop, Stretch };
 struct OutputFormat {
   FrameFormat frame;
   Fit fit = Fit::Crop;
+
+  bool operator==(const OutputFormat&) const = default;
 };
 
 /// The picture at the end of a chain, from which a consumer chooses its format.

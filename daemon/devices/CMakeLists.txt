@@ -1,0 +1,1 @@
+target_sources(daemon PRIVATE device_node.cpp)
