@@ -17,6 +17,11 @@ struct Affine {
 /// Pixels are 8-bit levels over 255 whatever their depth, so this is U and V of a grey.
 constexpr float kNeutralChroma = 128.0f / 255;
 
+/// Black in the main plane of a picture.
+constexpr float blackOf(ColorModel model, YuvEncoding encoding) {
+  return model != ColorModel::Rgb && encoding.range == YuvRange::Limited ? 16.0f / 255 : 0;
+}
+
 /// Converts between RGB, YUV and grey, and between YUV encodings, keeping the look.
 Affine colorConversion(ColorModel from, YuvEncoding fromEncoding, ColorModel to, YuvEncoding toEncoding);
 

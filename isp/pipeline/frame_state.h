@@ -7,6 +7,9 @@
 
 namespace ispd {
 
+/// Finished pictures are roughly light to this power.
+constexpr float kDisplayPower = 1 / 2.2f;
+
 /// What is known about a frame. It travels down the chain, and each stage adds what it applies.
 struct FrameState {
   FrameMetadata metadata;

@@ -141,6 +141,7 @@ void Pipeline::Engine::submit(const FrameMetadata& metadata) {
 void Pipeline::Engine::startFrame(const FrameMetadata& metadata) {
   Frame& frame = frameAt(ticks_);
   frame.state = {.metadata = metadata, .framesBefore = ticks_, .sensor = &graph_.sensor};
+  frame.state.transferPower = graph_.input.isRaw() ? 1 : kDisplayPower;
   SensorNoise noise;
   if (measures()) {
     frame.statistics = statistics_;

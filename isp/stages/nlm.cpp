@@ -26,7 +26,7 @@ public:
          {0, 100},
          "The noise's standard deviation in 8-bit levels, before temporal denoising. 0 with `h` is the "
          "classic filter."},
-        {"strength", &strength_, {0, 4}, "More is smoother, and 0 leaves the picture alone."},
+        {"strength", &strength_, {0, 4}, "Scales the noise level. More is smoother, and 0 does nothing."},
         {"chroma_strength", &chromaStrength_, {0, 4}, "For U and V, on top of `strength`."},
         {"h", &h_, {0.01, 255}, "The filter's width in 8-bit levels. Auto follows the noise and `strength`."},
         Param("patch", &patch_, {1, 9, true}, "The side of the patches that are compared.").rebuilds(),
@@ -45,6 +45,7 @@ public:
     if (!sigma_)
       planner.useStatistics();
     Picture& picture = planner.picture();
+    black_ = blackOf(picture.model, picture.encoding);
     const Image remaining = std::exchange(picture.remainingNoise, {});
     if (picture.image.chroma)
       planPlane(planner, chroma_, picture.image.chroma, remaining.chroma, {{"luma", picture.image.main}});
@@ -56,7 +57,7 @@ public:
     constexpr float kVarianceLeft = 0.1f;
     if (sigma_)
       frame.noise.assume(*sigma_);
-    preparePlane(frame, main_, 1, 0);
+    preparePlane(frame, main_, 1, black_);
     preparePlane(frame, chroma_, chromaStrength_, kNeutralChroma);
     frame.noise.scaleVariance(std::max(1 - strength_, kVarianceLeft));
   }
@@ -120,6 +121,7 @@ private:
   std::optional<float> falloff_;
   Border border_ = Border::Reflect101;
 
+  float black_ = 0;
   Filter main_;
   Filter chroma_;
 };

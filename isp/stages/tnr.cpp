@@ -58,6 +58,7 @@ public:
     if (mode_ == Mode::Adaptive && !sigma_)
       planner.useStatistics();
     Picture& picture = planner.picture();
+    black_ = blackOf(picture.model, picture.encoding);
     picture.remainingNoise = {};
     planPlane(planner, luma_, picture.image.main, picture.remainingNoise.main, {});
     if (picture.image.chroma) {
@@ -70,7 +71,7 @@ public:
     if (sigma_)
       frame.noise.assume(*sigma_);
     const float scale = brightnessStep(frame);
-    preparePlane(frame, luma_, {scale, 0}, lumaThreshold_);
+    preparePlane(frame, luma_, {scale, (1 - scale) * black_}, lumaThreshold_);
     preparePlane(frame, chroma_, {scale, (1 - scale) * kNeutralChroma}, chromaThreshold_);
     if (mode_ == Mode::Threshold)
       frame.noise.scaleVariance(luma_.threshold.gain);
@@ -149,6 +150,7 @@ private:
   float lumaThreshold_ = 12;
   float chromaThreshold_ = 12;
 
+  float black_ = 0;
   float lastExposure_ = 1;
   Filter luma_;
   Filter chroma_;

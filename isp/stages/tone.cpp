@@ -90,7 +90,9 @@ public:
     kernel_.contrast = std::min(kernel_.contrast, 1.0f);
 
     frame.digitalGain *= kernel_.gain;
-    frame.transferPower *= planned_ == Curve::Linear ? 1 : planned_ == Curve::Gamma ? 1 / gamma_ : 1 / 2.2f;
+    frame.transferPower *= planned_ == Curve::Linear  ? 1
+                           : planned_ == Curve::Gamma ? 1 / gamma_
+                                                      : kDisplayPower;
     frame.noise.applyCurve([this](float light) { return evaluate(light); });
     frame.noise.mix(saturationMatrix());
   }

@@ -97,6 +97,14 @@ TEST_P(NlmStage, HasEveryBorder) {
   }
 }
 
+TEST_P(NlmStage, TakesBlackAs16InLimitedRange) {
+  const Job job{formatOf("GREY", {9, 7}, {.range = YuvRange::Limited}),
+                {"nlm sigma=60 patch=1 search=5 border=constant"},
+                "GREY"};
+  const Planes black{scene(job.input).main.filled(16 * kLevel)};
+  EXPECT_TRUE(agrees(run(job, black), black, kExact));
+}
+
 TEST_P(NlmStage, GivesRgbOneWeight) {
   expectModel({formatOf("RGB48", {}), {"nlm sigma=6"}, "RGB48"}, nlmModel(6));
 }
@@ -162,6 +170,17 @@ TEST_P(Tnr, ThresholdModeFollowsAnExposureStep) {
   const auto yuv = [](const Planes& raw) { return toYuv(demosaic(raw.main, "RGGB"), {}, {2, 2}); };
   EXPECT_TRUE(agrees(run(job, clip)[1], thresholdTnr(yuv(clip[1]), brightened(yuv(clip[0]), 0.6), 0.2,
                                                      30 * kLevel, 30 * kLevel)));
+}
+
+TEST_P(Tnr, RescalesAFinishedPictureAsLightAboveItsBlack) {
+  Job job{formatOf("NV12", {35, 19}, {.range = YuvRange::Limited}), {"tnr mode=threshold gain=0"}, "NV12"};
+  job.metadata = {{.exposureMs = 10}, {.exposureMs = 20}};
+  const Planes shape = scene(job.input);
+  const auto grey = [&](double level) {
+    return Planes{shape.main.filled(level * kLevel), shape.chroma.filled(kNeutral), shape.sampling};
+  };
+  // With no share for the new frame, the output is the history: 16 + 50 * 2^(1/2.2).
+  EXPECT_TRUE(agrees(run(job, {grey(66), grey(80)})[1], grey(84.5)));
 }
 
 TEST_P(Tnr, AdaptiveModeDoubtsItsHistoryAfterAGap) {
