@@ -1,0 +1,197 @@
+#include "daemon/devices/sensor_controls.h"
+
+#include <linux/videodev2.h>
+
+#include <algorithm>
+#include <cmath>
+#include <filesystem>
+#include <fstream>
+#include <numeric>
+
+#include "daemon/devices/jetson_controls.h"
+
+namespace ispd {
+namespace {
+
+Fraction toFraction(double fps) {
+  const int thousandths = static_cast<int>(std::clamp(std::round(fps * 1000), 1.0, 1e9));
+  const int common = std::gcd(thousandths, 1000);
+  return {thousandths / common, 1000 / common};
+}
+
+}  // namespace
+
+std::optional<std::string> findSubdevice(std::string_view name) {
+  std::vector<std::string> ofThatModel;
+  std::error_code ignored;
+  for (const auto& entry : std::filesystem::directory_iterator("/sys/class/video4linux", ignored)) {
+    const std::string node = entry.path().filename();
+    std::string entity;
+    if (!node.starts_with("v4l-subdev") || !std::getline(std::ifstream(entry.path() / "name"), entity))
+      continue;
+    if (entity == name)
+      return "/dev/" + node;
+    if (sensorModel(entity) == sensorModel(name))
+      ofThatModel.push_back("/dev/" + node);
+  }
+  return ofThatModel.size() == 1 ? std::optional(ofThatModel[0]) : std::nullopt;
+}
+
+int64_t SensorControls::Delayed::valueAt(uint64_t frame) {
+  const auto later = written.upper_bound(frame);
+  if (later != written.begin())
+    written.erase(written.begin(), std::prev(later));
+  return written.begin()->second;
+}
+
+SensorControls::SensorControls(std::string path, std::string_view sensorName)
+    : node_(std::move(path)), facts_(SensorFacts::of(sensorName)) {
+  exposure_.delay = facts_.exposureDelay;
+  gain_.delay = facts_.gainDelay;
+}
+
+bool SensorControls::setFlips(bool horizontal, bool vertical) {
+  const auto flip = [&](uint32_t id, bool on) {
+    return readControl(node_, id).value_or(0) == int{on} || writeControlIfPresent(node_, id, on);
+  };
+  const bool horizontalIsSet = flip(V4L2_CID_HFLIP, horizontal);
+  return flip(V4L2_CID_VFLIP, vertical) && horizontalIsSet;
+}
+
+std::optional<Fraction> SensorControls::configure(Size size, std::optional<Fraction> fps) {
+  const bool isJetson = findControl(node_, jetson::kExposure).has_value();
+  const std::optional<double> rate = isJetson ? configureJetson(fps) : configureBlanking(size, fps);
+  frameMs_ = rate ? 1000 / *rate : 0;
+
+  // The exposure's range follows the frame time, so it is read last.
+  if (isJetson) {
+    track(exposure_, jetson::kExposure);
+    track(gain_, jetson::kGain);
+  } else {
+    if (exposureUnitMs_ > 0)
+      track(exposure_, V4L2_CID_EXPOSURE);
+    if (!exposure_.control) {
+      exposureUnitMs_ = 0.1;
+      track(exposure_, V4L2_CID_EXPOSURE_ABSOLUTE);
+    }
+    track(gain_, V4L2_CID_ANALOGUE_GAIN);
+    if (!gain_.control)
+      track(gain_, V4L2_CID_GAIN);
+  }
+  // Where the lowest code is not 0, it nearly always stands for 1x on a linear scale.
+  if (gain_.control && facts_.gainLaw.kind == GainLaw::Kind::Unknown) {
+    if (gain_.control->minimum > 0)
+      facts_.gainLaw = {GainLaw::Kind::Linear, static_cast<double>(gain_.control->minimum)};
+    else
+      gain_.control.reset();
+  }
+  isAutomatic_ =
+      readControl(node_, V4L2_CID_EXPOSURE_AUTO).value_or(V4L2_EXPOSURE_MANUAL) != V4L2_EXPOSURE_MANUAL ||
+      readControl(node_, V4L2_CID_AUTOGAIN).value_or(0) != 0;
+  return rate ? std::optional(toFraction(*rate)) : std::nullopt;
+}
+
+std::optional<double> SensorControls::configureBlanking(Size size, std::optional<Fraction> fps) {
+  const int64_t pixelRate = readControl(node_, V4L2_CID_PIXEL_RATE).value_or(0);
+  const std::optional<int64_t> hblank = readControl(node_, V4L2_CID_HBLANK);
+  if (pixelRate <= 0 || !hblank || size.width + *hblank <= 0)
+    return std::nullopt;
+  const double lineMs = 1000.0 * (size.width + *hblank) / pixelRate;
+  exposureUnitMs_ = lineMs;
+  if (fps)
+    writeControlIfPresent(node_, V4L2_CID_VBLANK, 1000 / fps->value() / lineMs - size.height);
+  const std::optional<int64_t> vblank = readControl(node_, V4L2_CID_VBLANK);
+  if (!vblank || size.height + *vblank <= 0)
+    return std::nullopt;
+  blankingMs_ = *vblank * lineMs;
+  const double frameMs = (size.height + *vblank) * lineMs;
+  // A frame is a whole number of lines, so 30 comes out as 30.006.
+  return fps && std::abs(frameMs - 1000 / fps->value()) < lineMs ? fps->value() : 1000 / frameMs;
+}
+
+std::optional<double> SensorControls::configureJetson(std::optional<Fraction> fps) {
+  exposureUnitMs_ = 0.001;
+  // NVIDIA's drivers turn a scaled factor into the register's code themselves.
+  facts_.gainLaw = {};
+  if (fps)
+    writeControlIfPresent(node_, jetson::kFrameRate, fps->value() * 1e6);
+  const int64_t rate = readControl(node_, jetson::kFrameRate).value_or(0);
+  return rate > 0 ? std::optional(rate / 1e6) : std::nullopt;
+}
+
+void SensorControls::track(Delayed& delayed, uint32_t id) {
+  const std::optional<Control> control = findControl(node_, id);
+  if (!control || control->isReadOnly)
+    return;
+  delayed.control = control;
+  delayed.written = {{0, readControl(node_, id).value_or(control->defaultValue)}};
+}
+
+std::optional<ExposureLimits> SensorControls::limits() const {
+  if (!exposure_.control)
+    return std::nullopt;
+  const double shortest = std::max<int64_t>(exposure_.control->minimum, 1) * exposureUnitMs_;
+  double longest = exposure_.control->maximum * exposureUnitMs_;
+  if (frameMs_ > 0)
+    longest = std::min(longest, frameMs_);
+  ExposureLimits limits{static_cast<float>(shortest), static_cast<float>(std::max(shortest, longest))};
+  if (gain_.control) {
+    // Some drivers offer codes below 1x, down to a black picture.
+    limits.lowestGain = static_cast<float>(std::max(1.0, facts_.gainLaw.gain(gain_.control->minimum)));
+    limits.highestGain = static_cast<float>(std::max(1.0, facts_.gainLaw.gain(gain_.control->maximum)));
+  }
+  return limits;
+}
+
+void SensorControls::request(const ExposureRequest& request) {
+  const std::optional<ExposureLimits> range = limits();
+  if (!range)
+    return;
+  if (std::exchange(isAutomatic_, false)) {
+    writeControlIfPresent(node_, V4L2_CID_EXPOSURE_AUTO, V4L2_EXPOSURE_MANUAL);
+    writeControlIfPresent(node_, V4L2_CID_AUTOGAIN, 0);
+  }
+  const uint64_t frame = lastFrame_ ? frameUnderWay() + std::max(exposure_.delay, gain_.delay) : 0;
+  if (request.exposureMs > 0)
+    exposure_.waiting[frame] = std::min(request.exposureMs, range->longestMs) / exposureUnitMs_;
+  if (request.analogueGain > 0 && gain_.control)
+    gain_.waiting[frame] =
+        facts_.gainLaw.code(std::clamp(request.analogueGain, range->lowestGain, range->highestGain));
+  writeDueValues();
+}
+
+void SensorControls::stamp(FrameMetadata& frame) {
+  lastFrame_ = frame.sequence;
+  lastArrival_ = Clock::now();
+  writeDueValues();
+  if (isAutomatic_)
+    return;
+  if (exposure_.control)
+    frame.exposureMs = static_cast<float>(exposure_.valueAt(frame.sequence) * exposureUnitMs_);
+  if (gain_.control)
+    frame.analogueGain = static_cast<float>(facts_.gainLaw.gain(gain_.valueAt(frame.sequence)));
+}
+
+uint64_t SensorControls::frameUnderWay() const {
+  // A frame arrives as its blanking begins, and the next one starts when that ends.
+  const double elapsedMs = std::chrono::duration<double, std::milli>(Clock::now() - lastArrival_).count();
+  const uint64_t last = lastFrame_.value_or(0);
+  if (elapsedMs < blankingMs_)
+    return last;
+  return last + 1 + (frameMs_ > 0 ? static_cast<uint64_t>((elapsedMs - blankingMs_) / frameMs_) : 0);
+}
+
+void SensorControls::writeDueValues() {
+  for (Delayed* delayed : {&exposure_, &gain_}) {
+    const uint64_t reached = lastFrame_ ? frameUnderWay() + delayed->delay : 0;
+    const auto notYet = delayed->waiting.upper_bound(reached);
+    if (!delayed->control || notYet == delayed->waiting.begin())
+      continue;
+    const double value = std::prev(notYet)->second;
+    delayed->waiting.erase(delayed->waiting.begin(), notYet);
+    delayed->written.erase(delayed->written.upper_bound(reached), delayed->written.end());
+    delayed->written[reached] = writeControl(node_, *delayed->control, value);
+  }
+}
+
+}  // namespace ispd

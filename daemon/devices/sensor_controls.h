@@ -1,0 +1,71 @@
+#pragma once
+
+#include <chrono>
+#include <map>
+#include <optional>
+#include <string>
+
+#include "daemon/devices/controls.h"
+#include "daemon/devices/sensor_facts.h"
+#include "daemon/sources/source.h"
+
+namespace ispd {
+
+/// The sub-device whose entity has this name, or else the only one of this model, such as "imx219".
+std::optional<std::string> findSubdevice(std::string_view name);
+
+/// A sensor's exposure, gain, frame rate and flips, through its sub-device or a video node.
+///
+/// Call setFlips(), set the format, call configure(), and then stamp() each frame that is used. One object
+/// serves one stream, on one thread.
+class SensorControls {
+public:
+  SensorControls(std::string path, std::string_view sensorName);
+
+  /// Returns false if the sensor cannot flip that way. Flips can change the Bayer order.
+  bool setFlips(bool horizontal, bool vertical);
+  /// Learns the timing of the sensor's mode, whose size is `size`, and sets the rate if one is given. Returns
+  /// the rate that the sensor now has, if its controls tell.
+  std::optional<Fraction> configure(Size size, std::optional<Fraction> fps);
+
+  /// Nothing if the exposure cannot be set. The gains are equal if the gain cannot.
+  std::optional<ExposureLimits> limits() const;
+  /// Turns the sensor's own automatic exposure off. Both values reach the same frame; before the stream
+  /// starts, its first. A value of 0 is left as it is.
+  void request(const ExposureRequest& request);
+  /// Fills in what the frame was taken with. Call it as soon as the frame arrives, with a `sequence` that
+  /// counts the sensor's frames, lost ones included.
+  void stamp(FrameMetadata& frame);
+
+private:
+  using Clock = std::chrono::steady_clock;
+
+  /// A control, and the frames that its values act on.
+  struct Delayed {
+    std::optional<Control> control;
+    int delay = 0;
+    std::map<uint64_t, double> waiting;  ///< Not yet written, by the frame that they are meant for.
+    std::map<uint64_t, int64_t> written;
+
+    int64_t valueAt(uint64_t frame);
+  };
+
+  std::optional<double> configureBlanking(Size size, std::optional<Fraction> fps);
+  std::optional<double> configureJetson(std::optional<Fraction> fps);
+  void track(Delayed& delayed, uint32_t id);
+  uint64_t frameUnderWay() const;
+  void writeDueValues();
+
+  DeviceNode node_;
+  SensorFacts facts_;
+  double exposureUnitMs_ = 0;
+  double frameMs_ = 0;
+  double blankingMs_ = 0;
+  Delayed exposure_;
+  Delayed gain_;
+  bool isAutomatic_ = false;
+  std::optional<uint64_t> lastFrame_;
+  Clock::time_point lastArrival_;
+};
+
+}  // namespace ispd
