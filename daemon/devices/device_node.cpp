@@ -13,7 +13,6 @@
 #include "isp/base/error.h"
 
 namespace ispd {
-namespace {
 
 std::string permissionCure(const std::string& path) {
   struct stat status {};
@@ -26,8 +25,6 @@ std::string permissionCure(const std::string& path) {
     return "only root may use it; a udev rule can give it to the group 'video'";
   return fmt::format("join the group '{0}' (sudo usermod -aG {0} $USER) and log in again", found->gr_name);
 }
-
-}  // namespace
 
 DeviceNode::DeviceNode(std::string path, std::string_view cureIfMissing)
     : path_(std::move(path)), fd_(open(path_.c_str(), O_RDWR | O_NONBLOCK | O_CLOEXEC)) {

@@ -11,6 +11,9 @@
 
 namespace ispd {
 
+/// What to do about a node that this user may not open.
+std::string permissionCure(const std::string& path);
+
 /// An open file under /dev, which does not block. Every error names it.
 class DeviceNode {
 public:

@@ -1,0 +1,66 @@
+#include "daemon/sinks/drm/displays.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <filesystem>
+#include <fstream>
+#include <tuple>
+
+#include "daemon/devices/device_node.h"
+#include "isp/base/text.h"
+
+namespace ispd {
+
+std::vector<Display> listDisplays(const std::string& sysfsFolder) {
+  std::vector<Display> displays;
+  std::error_code ignored;
+  for (const auto& entry : std::filesystem::directory_iterator(sysfsFolder, ignored)) {
+    const std::string name = entry.path().filename();
+    const size_t dash = name.find('-');
+    if (!name.starts_with("card") || dash == std::string::npos || name.find("Writeback") != std::string::npos)
+      continue;
+    Display& display =
+        displays.emplace_back(Display{"/dev/dri/" + name.substr(0, dash), name.substr(dash + 1)});
+    std::string status;
+    std::ifstream(entry.path() / "status") >> status;
+    display.connected = status == "connected";
+    std::ifstream modes(entry.path() / "modes");
+    for (std::string mode; modes >> mode;) {
+      if (std::ranges::count(display.modes, mode) == 0)
+        display.modes.push_back(mode);
+    }
+  }
+  std::ranges::sort(displays, {}, [](const Display& each) { return std::tie(each.device, each.connector); });
+  return displays;
+}
+
+std::vector<std::string> describeDisplays() {
+  constexpr size_t kModesShown = 6;
+  std::vector<std::string> lines;
+  for (Display& display : listDisplays()) {
+    if (display.modes.size() > kModesShown) {
+      display.modes.resize(kModesShown);
+      display.modes.emplace_back("...");
+    }
+    std::string& line = lines.emplace_back(fmt::format("{} on {}: {}", display.connector, display.device,
+                                                       display.connected ? "connected" : "no screen"));
+    if (!display.modes.empty())
+      line += "; " + join(display.modes);
+    if (access(display.device.c_str(), R_OK | W_OK) != 0 && errno == EACCES)
+      line += "; no permission: " + permissionCure(display.device);
+  }
+  return lines;
+}
+
+std::optional<Display> connectedDisplay() {
+  for (const Display& display : listDisplays()) {
+    if (display.connected)
+      return display;
+  }
+  return std::nullopt;
+}
+
+}  // namespace ispd
