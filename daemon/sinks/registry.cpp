@@ -1,6 +1,7 @@
 #include "daemon/sinks/registry.h"
 
 #include "daemon/sinks/file_sink.h"
+#include "daemon/sinks/loopback/loopback_sink.h"
 #include "isp/base/error.h"
 #include "isp/base/text.h"
 
@@ -9,6 +10,7 @@ namespace ispd {
 const std::vector<SinkType>& sinkTypes() {
   static const std::vector<SinkType> kTypes{
       {"file", "Writes frames to a file, a numbered sequence or a pipe.", makeFileSink},
+      {"loopback", "Feeds a v4l2loopback device, which other programs open as a camera.", makeLoopbackSink},
   };
   return kTypes;
 }
