@@ -1,0 +1,71 @@
+"""`ispd run` in the background."""
+
+import itertools
+import re
+import subprocess
+import sys
+import textwrap
+from contextlib import ExitStack
+
+from .host import WORK
+from .system import PATIENCE, background, wait_until
+
+_numbers = itertools.count(1)
+
+
+class Daemon(ExitStack):
+    """Runs a configuration, given without its `version`. That and the log stay in WORK."""
+
+    def __init__(self, config: str, *options: str) -> None:
+        super().__init__()
+        self.config = WORK / f"ispd-{next(_numbers)}.yaml"
+        self.config.write_text("version: 1\n" + textwrap.dedent(config))
+        self._log = self.config.with_suffix(".log")
+        self._options = options
+        self._seen = 0
+
+    def __enter__(self) -> "Daemon":
+        self.callback(self._warn_of_compiling)
+        with self._log.open("wb") as log:
+            self.process = self.enter_context(
+                background("ispd", "run", "-c", self.config, *self._options, stderr=log))
+        return self
+
+    @property
+    def log(self) -> str:
+        return self._log.read_text(errors="replace")
+
+    @property
+    def running(self) -> bool:
+        return self.process.poll() is None
+
+    def wait_for(self, pattern: str, timeout: float = PATIENCE) -> "re.Match[str]":
+        """Waits for a regular expression to match in the log, after the last match."""
+        def search() -> "re.Match[str] | None":
+            running = self.running
+            match = re.compile(pattern).search(self.log, self._seen)
+            if not match and not running:
+                raise AssertionError(f"ispd ended with {self.process.returncode} before '{pattern}'")
+            return match
+
+        try:
+            match = wait_until(search, f"'{pattern}'", timeout)
+        except AssertionError as error:
+            raise AssertionError(f"{error}; the log is:\n{self.log}") from None
+        self._seen = match.end()
+        return match
+
+    def wait(self, timeout: float = PATIENCE) -> int:
+        """Returns the exit status."""
+        try:
+            return self.process.wait(timeout)
+        except subprocess.TimeoutExpired:
+            raise AssertionError(f"ispd has not ended; the log is:\n{self.log}") from None
+
+    def stop(self) -> int:
+        self.process.terminate()
+        return self.wait()
+
+    def _warn_of_compiling(self) -> None:
+        if "compiling kernels" in self.log:
+            print(f"({self.config.name} compiled in the guest: see lab.process) ", file=sys.stderr)
