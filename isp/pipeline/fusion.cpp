@@ -79,10 +79,10 @@ void prune(Graph& graph) {
   // A pass may read what a later one wrote for the frame before, so one sweep is not enough.
   for (std::vector<bool> before; before != needed;) {
     before = needed;
-    for (auto pass = graph.passes.rbegin(); pass != graph.passes.rend(); ++pass) {
-      for (const NamedPlane& input : isNeeded(*pass) ? pass->inputs() : std::vector<NamedPlane>{})
+    std::for_each(graph.passes.rbegin(), graph.passes.rend(), [&](const Pass& pass) {
+      for (const NamedPlane& input : isNeeded(pass) ? pass.inputs() : std::vector<NamedPlane>{})
         needed[input.plane.buffer] = true;
-    }
+    });
   }
   std::erase_if(graph.passes, [&](const Pass& pass) { return !isNeeded(pass); });
 }
