@@ -1,14 +1,51 @@
 #include "isp/compute/opencl/pocl_setup.h"
 
+#include <fcntl.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 #include <cstdlib>
 #include <filesystem>
+#include <optional>
 
 #include "isp/compute/program_cache.h"
 
 namespace ispd::compute {
 namespace {
+
+constexpr std::string_view kPrefix = "ispd-pocl-";
+
+/// A lock on a folder, which ends with its process.
+class FolderLock {
+public:
+  explicit FolderLock(const std::string& path)
+      : fd_(open(path.c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC)),
+        held_(fd_ >= 0 && flock(fd_, LOCK_EX | LOCK_NB) == 0) {}
+  FolderLock(const FolderLock&) = delete;
+  FolderLock& operator=(const FolderLock&) = delete;
+  ~FolderLock() {
+    if (fd_ >= 0)
+      close(fd_);
+  }
+
+  bool held() const { return held_; }
+
+private:
+  int fd_;
+  bool held_;
+};
+
+/// Those of runs that were killed. A new one may not be locked yet.
+void removeAbandonedFolders(const std::string& parent) {
+  namespace fs = std::filesystem;
+  const auto settled = fs::file_time_type::clock::now() - std::chrono::minutes(1);
+  std::error_code ignored;
+  for (fs::directory_iterator entry(parent, ignored), end; entry != end; entry.increment(ignored)) {
+    if (entry->path().filename().string().starts_with(kPrefix) && entry->last_write_time(ignored) < settled &&
+        FolderLock(entry->path()).held())
+      fs::remove_all(entry->path(), ignored);
+  }
+}
 
 /// PoCL aborts on a damaged cache and has no device without a writable one. ProgramCache does the caching,
 /// so PoCL only gets a folder to work in, which starts empty.
@@ -22,9 +59,11 @@ public:
     for (const std::string& parent : {defaultCacheFolder(), std::string(temporary ? temporary : "/tmp")}) {
       std::error_code ignored;
       std::filesystem::create_directories(parent, ignored);
-      std::string path = parent + "/ispd-pocl-XXXXXX";
+      std::string path = parent + "/" + std::string(kPrefix) + "XXXXXX";
       if (!parent.empty() && mkdtemp(path.data())) {
         path_ = path;
+        lock_.emplace(path_);
+        removeAbandonedFolders(parent);
         setenv("POCL_CACHE_DIR", path_.c_str(), 1);
         return;
       }
@@ -40,6 +79,7 @@ public:
 
 private:
   std::string path_;
+  std::optional<FolderLock> lock_;
 };
 
 }  // namespace
