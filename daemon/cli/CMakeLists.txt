@@ -13,7 +13,7 @@ add_executable(ispd
   reference.cpp
   report.cpp
   run.cpp
-  stream.cpp)
+  run_reports.cpp)
 target_compile_definitions(ispd PRIVATE ISPD_VERSION="${PROJECT_VERSION}")
 target_link_libraries(ispd PRIVATE daemon CLI11::CLI11 nlohmann_json::nlohmann_json)
 # The parser runs once, and optimising it would double its build time.

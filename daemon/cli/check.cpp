@@ -1,12 +1,13 @@
 #include "daemon/cli/commands.h"
 #include "daemon/service/job.h"
+#include "isp/base/log.h"
 #include "isp/base/text.h"
 
 namespace ispd::cli {
 namespace {
 
 std::string describe(const config::Section& section, const FrameFormat& format) {
-  const config::Setting* path = section.find("path");
+  const config::Setting* path = section.find("path") ? section.find("path") : section.find("device");
   std::string text = fmt::format("{}{}, {}", section.type, path ? " " + path->value : "", format.describe());
   if (format.pixel.model == ColorModel::Yuv)
     text += fmt::format(", {} {} range", format.encoding.matrix == YuvMatrix::Bt709 ? "BT.709" : "BT.601",
@@ -20,7 +21,9 @@ void check(const ChainOptions& chain) {
   config::Config config = chain.loadFiles();
   chain.applyTo(config);
   const Job job = prepareJob(config);
-  const std::vector<PassSummary> passes = job.plan.passes();
+  const std::vector<PassSummary> passes = job.chain.plan.passes();
+  if (!job.source)
+    log::warning("camera: {}; checking with a stand-in for it", job.absence);
 
   fmt::print("files:  {}\n", join(config.files));
   fmt::print("source: {}, {} fps\n", describe(config.source, job.stream.format), toString(job.stream.fps));

@@ -1,6 +1,8 @@
 #include "daemon/cli/commands.h"
-#include "daemon/cli/stream.h"
+#include "daemon/cli/run_reports.h"
 #include "daemon/files/container.h"
+#include "daemon/service/frame_loop.h"
+#include "daemon/service/signals.h"
 
 namespace ispd::cli {
 
@@ -13,7 +15,31 @@ void process(const ProcessOptions& files, const ChainOptions& chain, const Strea
   config.source.set({"path", files.input, "INPUT"});
   config.sinks = {{.type = "file", .settings = {{"path", files.output, "--output"}}}};
   chain.applyTo(config);
-  stream(config, options, StreamMode::Batch);
+
+  Job job = prepareJob(config, RunReports::outputsOf(options));
+  RunReports reports(job, options);
+  reports.extendPlan(job.chain.plan, job.stream.format, job.chain.stages);
+  Pipeline pipeline(compute::openDevice(job.device), std::move(job.chain.plan));
+  pipeline.setTiming(options.timings);
+  // Until now there was nothing to clean up, so a signal could simply end the process.
+  catchStopSignals();
+  for (const Output& output : job.outputs)
+    config::withOrigin(output.section.origin, [&] { output.sink->open(); });
+
+  PassTimes times;
+  const auto observe = [&](const Result& result) {
+    if (options.timings)
+      times.add(result.passMs);
+    reports.observe(result);
+  };
+  const uint64_t frames = runFrameLoop(*job.source, pipeline, job.outputs, {options.frames, observe});
+  if (stopRequested())
+    throw Error("interrupted; the unfinished output was discarded");
+  if (frames == 0)
+    throw InputError("the input holds no frames");
+  for (const Output& output : job.outputs)
+    output.sink->finish();
+  reports.finish(timingReport(pipeline, job.stream.format, times));
 }
 
 }  // namespace ispd::cli

@@ -11,9 +11,9 @@ constexpr std::string_view kIntroduction = R"(# Stages, sources and sinks
 <!-- Generated from the parameter tables by `ispd reference > docs/stages.md`. -->
 
 Set a parameter in a [configuration](configuration.md), or with `--set section.param=value`. Every stage and
-sink also takes `enabled`, and in a configuration a `name`. A *live* parameter is read for each frame; kernels
-or buffers are built around one that is marked *rebuild*. Noise levels and thresholds are in 8-bit levels, and
-black and white levels in the sensor's own counts.
+sink also takes `enabled`, and in a configuration a `name`; every source takes [`on_demand`](service.md#on-demand).
+A *live* parameter is read for each frame; kernels or buffers are built around one that is marked *rebuild*. Noise
+levels and thresholds are in 8-bit levels, and black and white levels in the sensor's own counts.
 )";
 
 std::string cell(const std::string& text) {

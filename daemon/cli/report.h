@@ -1,30 +1,10 @@
 #pragma once
 
-#include <optional>
 #include <string>
-#include <vector>
 
-#include "daemon/service/pass_times.h"
-#include "isp/pipeline/pipeline.h"
+#include "daemon/service/timing_report.h"
 
 namespace ispd::cli {
-
-struct PassCost {
-  std::string name;
-  double ms = 0;
-  double bytesPerPixel = 0;  ///< For each pixel of the input.
-};
-
-struct TimingReport {
-  compute::DeviceInfo device;
-  FrameFormat input;
-  std::vector<PassCost> passes;
-  PassCost total{"total"};
-  size_t deviceBytes = 0;
-  std::optional<double> fps;  ///< Host to host.
-};
-
-TimingReport timingReport(const Pipeline& pipeline, const FrameFormat& input, const PassTimes& times);
 
 std::string toText(const TimingReport& report);
 std::string toJson(const TimingReport& report);

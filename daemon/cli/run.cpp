@@ -1,12 +1,35 @@
 #include "daemon/cli/commands.h"
-#include "daemon/cli/stream.h"
+#include "daemon/cli/run_reports.h"
+#include "daemon/service/service.h"
+#include "daemon/service/signals.h"
+#include "daemon/service/stop_deadline.h"
 
 namespace ispd::cli {
 
 void run(const ChainOptions& chain, const StreamOptions& options) {
   config::Config config = chain.loadFiles();
   chain.applyTo(config);
-  stream(config, options, StreamMode::Live);
+  compute::prepareProcess();
+  // It comes first and goes last, since opening and closing a device can be what hangs.
+  StopDeadline deadline;
+  catchStopSignals();
+  Job job = prepareJob(config, RunReports::outputsOf(options));
+  RunReports reports(job, options);
+  Surroundings surroundings = Surroundings::real(job);
+  Service service(std::move(job),
+                  {.frameLimit = options.frames,
+                   .timing = options.timings,
+                   .extendPlan = std::bind_front(&RunReports::extendPlan, &reports),
+                   .observe = std::bind_front(&RunReports::observe, &reports)},
+                  std::move(surroundings));
+  const StopDeadline::Duty finishing(deadline, [&] { service.finish(); });
+
+  service.run();
+  service.finish();
+  if (const std::optional<TimingReport> timings = service.timingReport(); timings && service.frames() > 0)
+    reports.finish(*timings);
+  else if (!stopRequested())
+    throw InputError("the input holds no frames");
 }
 
 }  // namespace ispd::cli

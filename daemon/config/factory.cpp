@@ -29,10 +29,12 @@ compute::DeviceRequest makeDeviceRequest(const Section& section) {
   return request;
 }
 
-std::unique_ptr<Source> makeSource(const Section& section) {
-  std::unique_ptr<Source> source = withOrigin(section.origin, [&] { return createSource(section.type); });
-  section.applyTo(source->params());
-  return source;
+ConfiguredSource makeSource(const Section& section) {
+  ConfiguredSource made{withOrigin(section.origin, [&] { return createSource(section.type); })};
+  Params params = made.source->params();
+  params.emplace_back("on_demand", &made.onDemand, "Whether it stays off while no loopback has a reader.");
+  section.applyTo(params);
+  return made;
 }
 
 Chain makeChain(const std::vector<Section>& sections) {

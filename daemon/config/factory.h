@@ -13,7 +13,12 @@
 namespace ispd::config {
 
 compute::DeviceRequest makeDeviceRequest(const Section& section);
-std::unique_ptr<Source> makeSource(const Section& section);
+
+struct ConfiguredSource {
+  std::unique_ptr<Source> source;
+  bool onDemand = true;
+};
+ConfiguredSource makeSource(const Section& section);
 
 /// Disabled stages are checked too, and left out.
 Chain makeChain(const std::vector<Section>& sections);

@@ -1,6 +1,27 @@
 target_sources(daemon PRIVATE
   before_after.cpp
+  clock.cpp
+  feed.cpp
+  file_sink_runner.cpp
   frame_loop.cpp
   job.cpp
+  live_sink_runner.cpp
+  notifier.cpp
   pass_times.cpp
-  signals.cpp)
+  placeholder.cpp
+  processor.cpp
+  retry.cpp
+  service.cpp
+  signals.cpp
+  sink_group.cpp
+  stand_in.cpp
+  stop_deadline.cpp
+  timing_report.cpp
+  wakeup.cpp)
+
+pkg_check_modules(LIBSYSTEMD IMPORTED_TARGET libsystemd)
+optional_part(SYSTEMD "${LIBSYSTEMD_FOUND}" "libsystemd (libsystemd-dev)")
+if(ISPD_SYSTEMD)
+  target_link_libraries(daemon PRIVATE PkgConfig::LIBSYSTEMD)
+  target_compile_definitions(daemon PUBLIC ISPD_SYSTEMD)
+endif()

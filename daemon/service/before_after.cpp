@@ -15,14 +15,13 @@ Size halfSize(Size picture) {
   return {kWidest, divideUp(picture.height * kWidest, picture.width)};
 }
 
-Chain plainDevelopment(const Job& job) {
-  const FrameFormat& input = job.stream.format;
+Chain plainDevelopment(const FrameFormat& input, const std::vector<config::Section>& chain) {
   if (!input.isRaw())
     return {};
   std::vector<config::Section> stages{{.type = "black_level"}};
-  const auto ownBlackLevel = std::find_if(job.stages.begin(), job.stages.end(),
+  const auto ownBlackLevel = std::find_if(chain.begin(), chain.end(),
                                           [](const config::Section& s) { return s.type == "black_level"; });
-  if (ownBlackLevel != job.stages.end())
+  if (ownBlackLevel != chain.end())
     stages.front().settings = ownBlackLevel->settings;
   if (input.pixel.model == ColorModel::Bayer)
     stages.push_back({.type = "demosaic"});
@@ -32,16 +31,20 @@ Chain plainDevelopment(const Job& job) {
 
 }  // namespace
 
-BeforeAfter::BeforeAfter(Job& job) {
-  const FrameFormat half{PixelFormat::named("RGB24"), halfSize(job.plan.picture().size)};
-  halves_ = {job.plan.addOutput({half}, Plan::kSourceTap, plainDevelopment(job)), job.plan.addOutput({half})};
-  format_ = {half.pixel, {2 * half.size.width, half.size.height}};
-  pixels_.resize(format_.byteSize());
+void BeforeAfter::extendPlan(Plan& plan, const FrameFormat& input,
+                             const std::vector<config::Section>& stages) {
+  const FrameFormat half{PixelFormat::named("RGB24"), halfSize(plan.picture().size)};
+  plan.addOutput({half}, Plan::kSourceTap, plainDevelopment(input, stages));
+  plan.addOutput({half});
 }
 
 void BeforeAfter::keep(const Result& result) {
-  for (size_t side = 0; side < halves_.size(); ++side) {
-    const FrameView& half = result.frames.at(halves_[side]);
+  const std::span halves = std::span(result.frames).last(2);
+  format_ = *halves.front().format;
+  format_.size.width *= 2;
+  pixels_.resize(format_.byteSize());
+  for (size_t side = 0; side < halves.size(); ++side) {
+    const FrameView& half = halves[side];
     const PlaneLayout plane = half.format->planes().front();
     for (size_t y = 0; y < size_t(plane.rows); ++y)
       std::copy_n(&half.bytes[y * plane.stride], plane.rowBytes, &pixels_[(2 * y + side) * plane.rowBytes]);

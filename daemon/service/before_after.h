@@ -1,10 +1,9 @@
 #pragma once
 
-#include <array>
 #include <string>
 #include <vector>
 
-#include "daemon/service/job.h"
+#include "daemon/config/section.h"
 #include "isp/pipeline/pipeline.h"
 
 namespace ispd {
@@ -12,14 +11,13 @@ namespace ispd {
 /// The latest frame twice, side by side: with the least work that makes it viewable, and after the chain.
 class BeforeAfter {
 public:
-  /// Adds two outputs to the job's plan.
-  explicit BeforeAfter(Job& job);
+  /// Adds two outputs, which must stay the plan's last.
+  static void extendPlan(Plan& plan, const FrameFormat& input, const std::vector<config::Section>& stages);
 
   void keep(const Result& result);
   void write(const std::string& path) const;
 
 private:
-  std::array<size_t, 2> halves_{};
   FrameFormat format_;
   std::vector<uint8_t> pixels_;
 };

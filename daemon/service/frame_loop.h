@@ -11,17 +11,17 @@
 namespace ispd {
 
 struct LoopOptions {
-  /// With it, frames go in at this rate and each result goes out at once. Without it, the pipeline is kept
-  /// full.
-  std::optional<Fraction> pace;
   std::optional<uint64_t> frameLimit;
   /// Sees each result after the sinks.
   std::function<void(const Result&)> observe;
 };
 
-/// Moves frames from the source to the open sinks until the stream ends, the limit is reached or a stop is
-/// requested. Every frame that was read is delivered. Returns how many there were.
+/// Moves frames from the source to the open sinks as fast as they go, until the stream ends, the limit is
+/// reached or a stop is requested. Every frame that was read is delivered. Returns how many there were.
 uint64_t runFrameLoop(Source& source, Pipeline& pipeline, std::span<const Output> outputs,
                       const LoopOptions& options);
+
+/// A stop ends the stream, whatever it did to the read.
+std::optional<FrameMetadata> readUnlessStopped(Source& source, std::span<uint8_t> frame);
 
 }  // namespace ispd

@@ -4,6 +4,7 @@
 
 #include "daemon/config/factory.h"
 #include "daemon/files/paths.h"
+#include "daemon/service/stand_in.h"
 #include "isp/stages/registry.h"
 
 namespace ispd {
@@ -55,12 +56,19 @@ std::vector<Output> makeOutputs(const config::Config& config) {
 
 }  // namespace
 
+PlannedChain planChain(const config::Config& config, const StreamInfo& stream) {
+  std::vector<config::Section> stages = config.chain(defaultChain(stream.format));
+  Plan plan(stream.format, stream.sensor, config::makeChain(stages));
+  return {std::move(stages), std::move(plan)};
+}
+
 Job prepareJob(const config::Config& config, const std::vector<Setting>& otherOutputs) {
   if (config.source.type.empty())
     throw InputError("{}: 'source' is missing; add one, such as 'source: {{type: simulated}}'",
                      config.files.at(0));
   compute::DeviceRequest device = config::makeDeviceRequest(config.compute);
-  std::unique_ptr<Source> source = config::makeSource(config.source);
+  config::ConfiguredSource configured = config::makeSource(config.source);
+  std::unique_ptr<Source>& source = configured.source;
   std::vector<Output> outputs = makeOutputs(config);
 
   std::vector<Setting> paths;
@@ -71,17 +79,32 @@ Job prepareJob(const config::Config& config, const std::vector<Setting>& otherOu
   paths.insert(paths.end(), otherOutputs.begin(), otherOutputs.end());
   refuseOverlaps(config, paths);
 
-  const StreamInfo stream = withOrigin(config.source.origin, [&] { return source->open(); });
-  std::vector<config::Section> stages = config.chain(defaultChain(stream.format));
-  Plan plan(stream.format, stream.sensor, config::makeChain(stages));
+  StreamInfo stream;
+  std::string absence;
+  try {
+    stream = withOrigin(config.source.origin, [&] { return source->open(); });
+  } catch (const InputError&) {
+    throw;
+  } catch (const Error& error) {
+    if (!source->isCamera())
+      throw;
+    source.reset();
+    absence = error.what();
+    stream = withOrigin(config.source.origin, [&] { return standInStream(config); });
+  }
+
+  PlannedChain chain = planChain(config, stream);
+  PictureInfo picture = chain.plan.picture();
+  if (!source && !config.source.find("size") && picture.size.area() > 16 * kStandInSize.area())
+    picture.size = kStandInSize;
   for (Output& output : outputs) {
     withOrigin(output.section.origin, [&] {
-      output.format = output.sink->negotiate(stream, plan.picture());
-      output.index = plan.addOutput(output.format);
+      output.format = output.sink->negotiate(stream, picture);
+      chain.plan.addOutput(output.format);
     });
   }
-  return {std::move(device), std::move(source), stream,
-          std::move(stages), std::move(plan),   std::move(outputs)};
+  return {config, std::move(device), std::move(source), std::move(absence), configured.onDemand,
+          stream, std::move(chain),  picture,           std::move(outputs)};
 }
 
 }  // namespace ispd

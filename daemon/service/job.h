@@ -16,16 +16,30 @@ struct Output {
   config::Section section;
   std::unique_ptr<Sink> sink;
   OutputFormat format;
-  size_t index = 0;  ///< Among a result's frames.
+
+  bool isLive() const { return dynamic_cast<const LiveSink*>(sink.get()) != nullptr; }
 };
+
+struct PlannedChain {
+  std::vector<config::Section> stages;
+  Plan plan;
+};
+
+/// The configuration's chain for a stream, with no outputs yet. Throws InputError.
+PlannedChain planChain(const config::Config& config, const StreamInfo& stream);
 
 /// A configuration that has passed every check: the source is open, and nothing has been written.
 struct Job {
+  config::Config config;
   compute::DeviceRequest device;
+  /// Null for a camera that could not be opened. Then `absence` says why, and the stream is a stand-in.
   std::unique_ptr<Source> source;
+  std::string absence;
+  bool onDemand = true;
   StreamInfo stream;
-  std::vector<config::Section> stages;
-  Plan plan;
+  PlannedChain chain;
+  PictureInfo picture;
+  /// In the order of a result's frames.
   std::vector<Output> outputs;
 };
 

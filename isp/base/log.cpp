@@ -3,7 +3,13 @@
 #include <spdlog/logger.h>
 #include <spdlog/sinks/stdout_sinks.h>
 
+#include <sys/stat.h>
+#include <syslog.h>
+#include <unistd.h>
+
+#include <algorithm>
 #include <array>
+#include <cstdlib>
 
 namespace ispd::log {
 namespace {
@@ -11,13 +17,14 @@ namespace {
 struct Style {
   spdlog::level::level_enum level;
   std::string_view prefix;
+  int priority;
 };
 
 const Style& styleOf(Level level) {
-  static constexpr std::array<Style, 4> kStyles{{{spdlog::level::debug, "debug: "},
-                                                 {spdlog::level::info, ""},
-                                                 {spdlog::level::warn, "warning: "},
-                                                 {spdlog::level::err, "error: "}}};
+  static constexpr std::array<Style, 4> kStyles{{{spdlog::level::debug, "debug: ", LOG_DEBUG},
+                                                 {spdlog::level::info, "", LOG_INFO},
+                                                 {spdlog::level::warn, "warning: ", LOG_WARNING},
+                                                 {spdlog::level::err, "error: ", LOG_ERR}}};
   return kStyles.at(static_cast<size_t>(level));
 }
 
@@ -30,6 +37,14 @@ spdlog::logger& logger() {
   return instance;
 }
 
+/// The variable alone does not tell, since children inherit it with their output redirected.
+bool writesToJournal() {
+  const char* stream = std::getenv("JOURNAL_STREAM");
+  struct stat status {};
+  return stream && fstat(STDERR_FILENO, &status) == 0 &&
+         stream == fmt::format("{}:{}", status.st_dev, status.st_ino);
+}
+
 }  // namespace
 
 void setLevel(Level lowestShown) {
@@ -38,7 +53,17 @@ void setLevel(Level lowestShown) {
 
 void write(Level level, std::string_view message) {
   const Style& style = styleOf(level);
-  logger().log(style.level, "ispd: {}{}", style.prefix, message);
+  static const bool kJournal = writesToJournal();
+  if (!kJournal) {
+    logger().log(style.level, "ispd: {}{}", style.prefix, message);
+    return;
+  }
+  // The journal makes an entry of each line.
+  for (std::string_view prefix = style.prefix; !message.empty(); prefix = {}) {
+    const std::string_view line = message.substr(0, message.find('\n'));
+    logger().log(style.level, "<{}>{}{}", style.priority, prefix, line);
+    message.remove_prefix(std::min(message.size(), line.size() + 1));
+  }
 }
 
 }  // namespace ispd::log

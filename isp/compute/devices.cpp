@@ -2,12 +2,15 @@
 
 #include <algorithm>
 #include <array>
+#include <mutex>
+#include <utility>
 
 #include "isp/base/error.h"
 #include "isp/base/log.h"
 #include "isp/base/text.h"
 #include "isp/compute/cuda/cuda_device.h"
 #include "isp/compute/opencl/opencl_device.h"
+#include "isp/compute/opencl/pocl_setup.h"
 
 namespace ispd::compute {
 namespace {
@@ -43,12 +46,28 @@ const DeviceInfo& choose(const DeviceList& list, const std::string& wanted) {
   throw InputError("no compute device is named '{}'; {}", wanted, suggest(wanted, names));
 }
 
+void announce(const DeviceInfo& info, const DeviceRequest& request) {
+  static std::mutex mutex;
+  static std::string last;
+  const std::lock_guard lock(mutex);
+  if (std::exchange(last, info.describe()) == info.describe())
+    return;
+  if (info.kind == DeviceKind::Cpu && request.name.empty())
+    log::info("no GPU found, falling back to the CPU: {}", info.describe());
+  else
+    log::info("computing on {}", info.describe());
+}
+
 }  // namespace
 
 std::string DeviceInfo::describe() const {
   static constexpr std::array kKinds{"integrated GPU", "discrete GPU", "CPU"};
   return fmt::format("{} ({}, {})", name, kKinds.at(static_cast<size_t>(kind)),
                      backend == Backend::Cuda ? "CUDA" : "OpenCL");
+}
+
+void prepareProcess() {
+  setUpPocl();
 }
 
 DeviceList listDevices(Backend backend) {
@@ -71,10 +90,7 @@ DeviceList listDevices(Backend backend) {
 std::shared_ptr<Device> openDevice(const DeviceRequest& request) {
   const DeviceList list = listDevices(request.backend);
   const DeviceInfo& info = choose(list, request.name);
-  if (info.kind == DeviceKind::Cpu && request.name.empty())
-    log::info("no GPU found, falling back to the CPU: {}", info.describe());
-  else
-    log::info("computing on {}", info.describe());
+  announce(info, request);
   return std::find_if(kBackends.begin(), kBackends.end(),
                       [&](const BackendEntry& entry) { return entry.backend == info.backend; })
       ->open(info);

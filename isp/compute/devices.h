@@ -38,9 +38,13 @@ struct DeviceList {
   std::vector<std::string> problems;  ///< Why a back end has no device, with the cure.
 };
 
+/// Sets the environment that runtimes need, which is not safe once there are threads. A program that lists
+/// its devices before it starts any need not call it.
+void prepareProcess();
+
 DeviceList listDevices(Backend backend = Backend::Auto);
 
-/// Opens the best device that matches, and logs which it is.
+/// Opens the best device that matches, and logs which it is unless it was the last one too.
 std::shared_ptr<Device> openDevice(const DeviceRequest& request);
 
 }  // namespace ispd::compute

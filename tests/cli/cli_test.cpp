@@ -203,7 +203,22 @@ TEST_F(Signal, RunFinishesItsFiles) {
   EXPECT_EQ(body, frames(count));
 }
 
+TEST_F(Signal, RunEndsThoughNoOneReadsItsPipe) {
+  write("in.y4m", clip(400));
+  write("cam.yaml",
+        "version: 1\nsource: {type: file, path: in.y4m, fps: 5000, loop: true}\nstages: []\n"
+        "sinks: [{type: file, path: pipe, format: GREY}]\n");
+  EXPECT_TRUE(
+      fails("mkfifo pipe; ispd run -c cam.yaml & exec 3<pipe; head -c1 <&3; sleep 0.5; kill $!; wait $!",
+            {"nothing takes its frames"}, 1));
+}
+
 using Commands = Shell;
+
+TEST_F(Commands, TheJournalGetsPriorities) {
+  EXPECT_TRUE(sh("JOURNAL_STREAM=$(stat -c %d:%i .err) ispd proces").err.starts_with("<3>error: unknown"));
+  EXPECT_TRUE(sh("JOURNAL_STREAM=1:2 ispd proces").err.starts_with("ispd: error: unknown"));
+}
 
 TEST_F(Commands, RunFeedsEveryEnabledSink) {
   write("cam.yaml", kCamera + R"(sinks:

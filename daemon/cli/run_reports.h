@@ -1,0 +1,31 @@
+#pragma once
+
+#include "daemon/cli/options.h"
+#include "daemon/cli/progress.h"
+#include "daemon/service/before_after.h"
+#include "daemon/service/job.h"
+#include "daemon/service/timing_report.h"
+
+namespace ispd::cli {
+
+/// What `run` and `process` give besides their frames: progress, --before-after and --timings.
+class RunReports {
+public:
+  /// The files that they will write. Throws InputError if they cannot.
+  static std::vector<config::Setting> outputsOf(const StreamOptions& options);
+
+  RunReports(const Job& job, const StreamOptions& options);
+
+  void extendPlan(Plan& plan, const FrameFormat& input, const std::vector<config::Section>& stages) const;
+  void observe(const Result& result);
+  /// After at least one frame.
+  void finish(const TimingReport& timings);
+
+private:
+  StreamOptions options_;
+  bool standardOutputTaken_;
+  Progress progress_;
+  BeforeAfter beforeAfter_;
+};
+
+}  // namespace ispd::cli

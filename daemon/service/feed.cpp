@@ -1,0 +1,82 @@
+#include "daemon/service/feed.h"
+
+#include <algorithm>
+#include <thread>
+
+#include "daemon/service/frame_loop.h"
+#include "daemon/service/signals.h"
+
+namespace ispd {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr auto kMoment = 100ms;
+/// Some sensors load firmware before their first frame.
+constexpr auto kFirstFramePatience = 5s;
+constexpr auto kPatience = 2s;
+
+}  // namespace
+
+Feed::Feed(Factory factory, std::unique_ptr<Source> source, StreamInfo stream)
+    : factory_(std::move(factory)),
+      source_(std::move(source)),
+      stream_(std::move(stream)),
+      camera_(!source_ || source_->isCamera()) {}
+
+void Feed::open() {
+  std::unique_ptr<Source> source = factory_();
+  stream_ = source->open();
+  source_ = std::move(source);
+}
+
+void Feed::close() {
+  if (!camera_)
+    return;
+  source_.reset();
+  started_ = false;
+}
+
+std::optional<FrameMetadata> Feed::next(std::span<uint8_t> frame) {
+  if (!std::exchange(started_, true)) {
+    source_->start();
+    patienceLeft_ = kFirstFramePatience + 4 * period();
+  }
+  if (!(camera_ ? waitForCamera() : waitForTurn()))
+    return std::nullopt;
+  // Only a camera is tried again, so any other stream ends here too if the read throws.
+  ended_ = !camera_;
+  const std::optional<FrameMetadata> metadata = readUnlessStopped(*source_, frame);
+  if (!metadata && camera_ && !stopRequested())
+    throw Error("the camera ended its stream");
+  ended_ = !metadata;
+  return metadata;
+}
+
+Clock::duration Feed::period() const {
+  return Clock::duration(1s) * stream_.fps.denominator / stream_.fps.numerator;
+}
+
+bool Feed::waitForCamera() {
+  const Clock::time_point start = Clock::now();
+  if (source_->waitForFrame(kMoment)) {
+    patienceLeft_ = kPatience + 4 * period();
+    return true;
+  }
+  // Only waiting counts: slow processing, or a stopped process, is not the camera's fault.
+  patienceLeft_ -= std::min<Clock::duration>(Clock::now() - start, 2 * kMoment);
+  if (patienceLeft_ <= 0s)
+    throw Error("the camera has stopped sending frames");
+  return false;
+}
+
+bool Feed::waitForTurn() {
+  std::this_thread::sleep_until(std::min(due_, Clock::now() + kMoment));
+  if (Clock::now() < due_)
+    return false;
+  // Time that was lost is not made up with a burst.
+  due_ = std::max(due_ + period(), Clock::now());
+  return true;
+}
+
+}  // namespace ispd

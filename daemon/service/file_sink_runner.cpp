@@ -1,0 +1,116 @@
+#include <array>
+#include <condition_variable>
+#include <mutex>
+#include <thread>
+
+#include "daemon/service/signals.h"
+#include "daemon/service/sink_runner.h"
+#include "isp/base/log.h"
+
+namespace ispd {
+namespace {
+
+using namespace std::chrono_literals;
+
+class FileSinkRunner final : public SinkRunner {
+public:
+  FileSinkRunner(Output output, bool mayDrop)
+      : output_(std::move(output)), mayDrop_(mayDrop), state_{.format = output_.format} {
+    config::withOrigin(output_.section.origin, [&] { output_.sink->open(); });
+    thread_ = std::jthread([this](const std::stop_token& stop) { run(stop); });
+  }
+
+  State state() const override {
+    const std::lock_guard lock(mutex_);
+    return state_;
+  }
+
+  void offer(const StreamInfo& stream, const PictureInfo& picture) override {
+    const std::lock_guard lock(mutex_);
+    // A file cannot change its format, so a camera that comes back different is scaled to it.
+    if (queued_ == 0)
+      state_.format = output_.sink->negotiate(stream, picture);
+  }
+
+  void send(const FrameView& frame) override {
+    std::unique_lock lock(mutex_);
+    const auto hasRoom = [&] { return queued_ - written_ < queue_.size(); };
+    if (!mayDrop_)
+      waitUnlessStuck(lock, hasRoom);
+    if (state_.dead || finished_)
+      return;
+    if (!hasRoom() || *frame.format != state_.format.frame) {
+      if (state_.dropped++ == 0)
+        log::warning("{}: it cannot keep up, so it loses frames", output_.section.label());
+      return;
+    }
+    queue_[queued_++ % queue_.size()].assign(frame);
+    changed_.notify_all();
+  }
+
+  void finish() override {
+    std::unique_lock lock(mutex_);
+    finished_ = true;
+    if (!waitUnlessStuck(lock, [&] { return written_ == queued_; }))
+      throw Error("{}: nothing takes its frames, so the last ones were not written", output_.section.label());
+    if (failure_)
+      std::rethrow_exception(failure_);
+    output_.sink->finish();
+  }
+
+private:
+  /// Only a stop makes it give up, and only when no frame has been written for a while.
+  template <typename Condition>
+  bool waitUnlessStuck(std::unique_lock<std::mutex>& lock, Condition condition) {
+    for (;;) {
+      const uint64_t before = written_;
+      const bool stopping = stopRequested();
+      if (changed_.wait_for(lock, stopping ? 600ms : 100ms, [&] { return state_.dead || condition(); }))
+        return true;
+      if (stopping && written_ == before)
+        return false;
+    }
+  }
+
+  void run(const std::stop_token& stop) try {
+    std::unique_lock lock(mutex_);
+    while (changed_.wait(lock, stop, [&] { return written_ < queued_; }) && !stop.stop_requested()) {
+      const FrameCopy& frame = queue_[written_ % queue_.size()];
+      lock.unlock();
+      output_.sink->write(frame.view());
+      lock.lock();
+      ++written_;
+      changed_.notify_all();
+    }
+  } catch (const std::exception& error) {
+    const std::lock_guard lock(mutex_);
+    failure_ = std::current_exception();
+    state_.problem = error.what();
+    state_.dead = true;
+    state_.wantsFrames = false;
+    changed_.notify_all();
+  }
+
+  Output output_;
+  bool mayDrop_;
+
+  mutable std::mutex mutex_;
+  std::condition_variable_any changed_;
+  State state_;
+  /// A quarter of a second of video, for a disk that hesitates.
+  std::array<FrameCopy, 8> queue_;
+  uint64_t queued_ = 0;
+  uint64_t written_ = 0;
+  bool finished_ = false;
+  std::exception_ptr failure_;
+
+  std::jthread thread_;
+};
+
+}  // namespace
+
+std::unique_ptr<SinkRunner> runFileSink(Output output, bool mayDrop) {
+  return std::make_unique<FileSinkRunner>(std::move(output), mayDrop);
+}
+
+}  // namespace ispd

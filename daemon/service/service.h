@@ -1,0 +1,83 @@
+#pragma once
+
+#include "daemon/service/feed.h"
+#include "daemon/service/job.h"
+#include "daemon/service/notifier.h"
+#include "daemon/service/processor.h"
+#include "daemon/service/retry.h"
+#include "daemon/service/sink_group.h"
+
+namespace ispd {
+
+struct ServiceOptions {
+  std::optional<uint64_t> frameLimit;
+  bool timing = false;
+  /// May add outputs to each plan, after those of the sinks.
+  std::function<void(Plan&, const FrameFormat& input, const std::vector<config::Section>& stages)> extendPlan;
+  /// Sees each result after the sinks.
+  std::function<void(const Result&)> observe;
+};
+
+/// What the service meets outside the process, for tests to stand in for.
+struct Surroundings {
+  Feed::Factory makeSource;
+  Processor::DeviceOpener openDevice;
+  std::function<Clock::duration()> timeSuspended;
+  std::function<bool()> stopRequested;
+
+  static Surroundings real(const Job& job);
+};
+
+/// Streams from a source to sinks in real time. With a camera or a live sink it outlasts their failures, and
+/// the compute device's.
+class Service {
+public:
+  /// Opens the files that it will write.
+  Service(Job job, ServiceOptions options, Surroundings surroundings);
+
+  /// Returns when the stream ends, the limit is reached, a stop is requested or no sink is left.
+  void run();
+  /// Closes the sinks, and throws if one has failed for good. If run() is stuck, another thread may call it.
+  void finish() { sinks_.finish(); }
+
+  uint64_t frames() const { return frames_; }
+  std::optional<TimingReport> timingReport() const { return processor_.report(); }
+
+private:
+  bool isWanted();
+  void idle();
+  void work(bool wanted);
+  bool connect();
+  Pipeline* pipelineForStream();
+  void moveFrame(Pipeline& pipeline);
+  void deliver(bool endClip);
+  void stopStream();
+  void recover(Retry& retry, const Error& error, const char* caption);
+  void noticeResume();
+  void report(const std::string& activity);
+
+  config::Config config_;
+  ServiceOptions options_;
+  Surroundings surroundings_;
+  bool onDemand_;
+  /// There is more to it than files, so it does not wait for slow sinks, and does not give up.
+  bool realTime_;
+  PictureInfo firstPicture_;
+
+  Notifier notifier_;
+  Wakeup wakeup_;
+  Processor processor_;
+  Feed feed_;
+  SinkGroup sinks_;
+  Retry cameraRetry_{"camera"};
+  Retry computeRetry_{"compute device"};
+
+  /// A pipeline has been built, so the next reader finds its kernels in the cache.
+  bool warmedUp_ = false;
+  bool streaming_ = false;
+  uint64_t frames_ = 0;
+  Clock::time_point lastWanted_;
+  Clock::duration suspended_;
+};
+
+}  // namespace ispd

@@ -1,0 +1,78 @@
+#include "daemon/service/sink_group.h"
+
+#include <algorithm>
+
+#include "isp/base/log.h"
+
+namespace ispd {
+
+SinkGroup::SinkGroup(std::vector<Output> outputs, bool realTime, const Wakeup& demand) {
+  for (Output& output : outputs) {
+    Member& member = members_.emplace_back(Member{output.section.label()});
+    member.runner =
+        output.isLive() ? runLiveSink(std::move(output), demand) : runFileSink(std::move(output), realTime);
+  }
+}
+
+void SinkGroup::offer(const StreamInfo& stream, const PictureInfo& picture) {
+  for (Member& member : members_)
+    member.runner->offer(stream, picture);
+}
+
+void SinkGroup::send(const Result& result) {
+  for (size_t i = 0; i < members_.size(); ++i)
+    members_[i].runner->send(result.frames.at(i));
+}
+
+void SinkGroup::showCaption(const std::string& caption) {
+  for (Member& member : members_)
+    member.runner->showCaption(caption);
+}
+
+std::vector<OutputFormat> SinkGroup::formats() const {
+  std::vector<OutputFormat> formats(members_.size());
+  std::transform(members_.begin(), members_.end(), formats.begin(),
+                 [](const Member& member) { return member.runner->state().format; });
+  return formats;
+}
+
+bool SinkGroup::wantFrames() const {
+  return std::any_of(members_.begin(), members_.end(),
+                     [](const Member& member) { return member.runner->state().wantsFrames; });
+}
+
+std::vector<std::string> SinkGroup::problems() const {
+  std::vector<std::string> problems;
+  for (const Member& member : members_) {
+    if (const std::string problem = member.runner->state().problem; !problem.empty())
+      problems.push_back(member.label + ": " + problem);
+  }
+  return problems;
+}
+
+bool SinkGroup::anyAlive() {
+  const auto isDead = [](const Member& member) { return member.runner->state().dead; };
+  if (std::all_of(members_.begin(), members_.end(), isDead))
+    return false;
+  for (Member& member : members_) {
+    if (isDead(member) && !std::exchange(member.deathLogged, true))
+      log::warning("{}: {}; going on without it", member.label, member.runner->state().problem);
+  }
+  return true;
+}
+
+void SinkGroup::finish() {
+  std::call_once(finished_, [this] {
+    for (Member& member : members_) {
+      try {
+        member.runner->finish();
+      } catch (const std::exception&) {
+        failure_ = failure_ ? failure_ : std::current_exception();
+      }
+    }
+  });
+  if (failure_)
+    std::rethrow_exception(failure_);
+}
+
+}  // namespace ispd

@@ -1,0 +1,186 @@
+#pragma once
+
+#include <algorithm>
+#include <atomic>
+#include <mutex>
+#include <thread>
+
+#include "daemon/sinks/sink.h"
+#include "isp/base/error.h"
+#include "isp/compute/device.h"
+
+/// A camera, a compute device and a live sink for the service, each steered through a structure that the test
+/// keeps. Frames are GREY, and every pixel of one has the same value.
+namespace ispd::test {
+
+struct CameraWorld {
+  std::atomic<bool> present = true;
+  std::atomic<bool> stalled = false;
+  std::atomic<int> width = 32;
+  std::atomic<uint8_t> scene = 200;
+  std::atomic<int> starts = 0;
+  std::atomic<bool> sensorOn = false;
+};
+
+class FakeCamera final : public Source {
+public:
+  explicit FakeCamera(CameraWorld& world) : world_(world) {}
+  ~FakeCamera() override { world_.sensorOn = false; }
+
+  Params params() override { return {}; }
+  bool isCamera() const override { return true; }
+  StreamInfo open() override {
+    check();
+    return {{PixelFormat::named("GREY"), {world_.width, 16}}, {500, 1}};
+  }
+  void start() override {
+    ++world_.starts;
+    world_.stalled = false;
+    world_.sensorOn = true;
+  }
+  bool waitForFrame(std::chrono::milliseconds timeout) override {
+    check();
+    std::this_thread::sleep_for(world_.stalled ? timeout : std::chrono::milliseconds(2));
+    return !world_.stalled;
+  }
+  std::optional<FrameMetadata> read(std::span<uint8_t> frame) override {
+    std::fill(frame.begin(), frame.end(), world_.scene.load());
+    return FrameMetadata{};
+  }
+
+private:
+  void check() const {
+    if (!world_.present)
+      throw Error("it is unplugged");
+  }
+
+  CameraWorld& world_;
+};
+
+struct DeviceWorld {
+  std::atomic<bool> lost = false;
+  std::atomic<int> open = 0;
+};
+
+/// Every kernel fills its last buffer with the first byte of its first.
+class FakeDevice final : public compute::Device {
+public:
+  explicit FakeDevice(DeviceWorld& world) : world_(world) { ++world_.open; }
+  ~FakeDevice() override { --world_.open; }
+
+  const compute::DeviceInfo& info() const override { return info_; }
+  std::unique_ptr<compute::Buffer> createBuffer(size_t bytes) override {
+    return std::make_unique<Memory>(bytes);
+  }
+  std::unique_ptr<compute::HostBuffer> createHostBuffer(size_t bytes) override {
+    return std::make_unique<Memory>(bytes);
+  }
+  std::unique_ptr<compute::Queue> createQueue() override { return std::make_unique<Queue>(world_); }
+  std::unique_ptr<compute::Event> createEvent() override { return std::make_unique<Instant>(); }
+  std::unique_ptr<compute::Timer> createTimer() override { return std::make_unique<Instant>(); }
+  Compiled compile(const std::string& /*source*/, const std::string& entry) override {
+    return {load({}, entry)};
+  }
+  std::unique_ptr<compute::Kernel> load(const compute::Binary& /*binary*/,
+                                        const std::string& /*entry*/) override {
+    return std::make_unique<compute::Kernel>();
+  }
+
+private:
+  struct Memory final : compute::Buffer, compute::HostBuffer {
+    explicit Memory(size_t size) : data(size) {}
+    std::span<uint8_t> bytes() override { return data; }
+    static std::vector<uint8_t>& of(const compute::Buffer& buffer) {
+      return dynamic_cast<const Memory&>(buffer).data;
+    }
+    mutable std::vector<uint8_t> data;
+  };
+
+  struct Instant final : compute::Event, compute::Timer {
+    void wait() override {}
+    double milliseconds() override { return 0; }
+  };
+
+  struct Queue final : compute::Queue {
+    explicit Queue(DeviceWorld& steering) : world(steering) {}
+    void upload(std::span<const uint8_t> from, compute::Buffer& to) override {
+      std::copy(from.begin(), from.end(), Memory::of(to).begin());
+    }
+    void download(const compute::Buffer& from, std::span<uint8_t> to) override {
+      std::copy_n(Memory::of(from).begin(), to.size(), to.begin());
+    }
+    void launch(compute::Kernel& /*kernel*/, const compute::Launch& launch) override {
+      finish();
+      const auto& arguments = launch.arguments;
+      const auto last = std::find_if(arguments.rbegin(), arguments.rend(), [](auto& a) { return a.buffer; });
+      std::vector<uint8_t>& result = Memory::of(*last->buffer);
+      std::fill(result.begin(), result.end(), Memory::of(*arguments.front().buffer).front());
+    }
+    void finish() override {
+      if (world.lost)
+        throw Error("it fell off the bus");
+    }
+    void clear(compute::Buffer& /*buffer*/) override {}
+    void signal(compute::Event& /*event*/) override {}
+    void waitFor(compute::Event& /*event*/) override {}
+    DeviceWorld& world;
+  };
+
+  DeviceWorld& world_;
+  compute::DeviceInfo info_{
+      .name = "fake", .memoryBytes = 1 << 30, .localMemoryBytes = 1 << 20, .maxGroupItems = 1};
+};
+
+struct SinkWorld {
+  bool onDemand = false;
+  std::atomic<bool> watched = true;
+  std::atomic<bool> broken = false;
+  std::atomic<bool> hung = false;
+  std::atomic<int> ownWidth = 0;
+
+  std::atomic<bool> open = false;
+  std::atomic<int> writes = 0;
+  std::atomic<int> width = 0;
+  /// The corner pixel of the frames that the device keeps, newest first.
+  std::array<std::atomic<int>, 2> kept{};
+};
+
+class FakeSink final : public LiveSink {
+public:
+  explicit FakeSink(SinkWorld& world) : world_(world) {}
+
+  Params params() override { return {}; }
+  OutputFormat negotiate(const StreamInfo& /*stream*/, const PictureInfo& picture) override {
+    frame_ = {PixelFormat::named("GREY"),
+              {world_.ownWidth ? world_.ownWidth.load() : picture.size.width, 16}};
+    return {frame_};
+  }
+  void open() override {
+    handleEvents();
+    world_.open = true;
+  }
+  void write(const FrameView& frame) override {
+    while (world_.hung)
+      std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    if (*frame.format != frame_ || frame.bytes.size() != frame_.byteSize())
+      std::abort();
+    world_.kept[1] = world_.kept[0].exchange(frame.bytes.front());
+    world_.width = frame_.size.width;
+    ++world_.writes;
+  }
+  void close() override { world_.open = false; }
+  int eventFd() const override { return -1; }
+  void handleEvents() override {
+    if (world_.broken)
+      throw Error("someone else owns it");
+  }
+  bool isOnDemand() const override { return world_.onDemand; }
+  bool isWatched() const override { return world_.watched; }
+  int framesKept() const override { return std::ssize(world_.kept); }
+
+private:
+  SinkWorld& world_;
+  FrameFormat frame_;
+};
+
+}  // namespace ispd::test

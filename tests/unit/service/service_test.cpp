@@ -1,0 +1,255 @@
+#include "daemon/service/service.h"
+
+#include <gtest/gtest.h>
+
+#include <filesystem>
+#include <future>
+
+#include "daemon/config/factory.h"
+#include "daemon/service/placeholder.h"
+#include "daemon/service/stand_in.h"
+#include "tests/support/scratch_folder.h"
+#include "tests/unit/service/fakes.h"
+
+namespace ispd::test {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr int kPlaceholder = 32;
+
+bool eventually(const std::function<bool()>& condition) {
+  for (const auto limit = Clock::now() + 30s; Clock::now() < limit; std::this_thread::sleep_for(1ms)) {
+    if (condition())
+      return true;
+  }
+  return false;
+}
+
+bool shows(const SinkWorld& sink, int value) {
+  return eventually([&] { return sink.kept[0] == value; });
+}
+
+bool keepsWriting(const SinkWorld& sink) {
+  return eventually([&, goal = sink.writes + 3] { return sink.writes >= goal; });
+}
+
+class Serving : public testing::Test {
+protected:
+  void TearDown() override {
+    if (running_.valid())
+      stop();
+  }
+
+  void addFile(const std::string& path) {
+    const config::Section section{.type = "file", .settings = {{"path", path}}};
+    Output& output = files_.emplace_back(Output{section, config::makeSink(section)});
+    output.format = output.sink->negotiate({{PixelFormat::named("GREY")}}, {ColorModel::Mono, {64, 16}});
+  }
+
+  /// The camera was absent when the job was prepared.
+  void start(bool onDemand = true) {
+    const StreamInfo standIn{{PixelFormat::named("GREY"), {64, 16}}};
+    config::Config config{.stages = std::vector<config::Section>{}};
+    Job job{.config = config, .onDemand = onDemand, .stream = standIn, .chain = planChain(config, standIn)};
+    job.picture = job.chain.plan.picture();
+    job.outputs = std::move(files_);
+    for (SinkWorld* sink : {&first, &second})
+      job.outputs.push_back({{.type = "fake"}, std::make_unique<FakeSink>(*sink), {standIn.format}});
+    service_.emplace(std::move(job), ServiceOptions{},
+                     Surroundings{[this] { return std::make_unique<FakeCamera>(camera); },
+                                  [this] { return std::make_shared<FakeDevice>(device); },
+                                  [this] { return suspended.load(); }, [this] { return stopping_.load(); }});
+    running_ = std::async(std::launch::async, [this] { service_->run(); });
+  }
+
+  void stop() {
+    stopping_ = true;
+    running_.get();
+    service_->finish();
+  }
+
+  void useLoopbacks() {
+    first.onDemand = second.onDemand = true;
+    first.watched = second.watched = false;
+  }
+
+  CameraWorld camera;
+  DeviceWorld device;
+  SinkWorld first;
+  SinkWorld second;
+  std::atomic<Clock::duration> suspended{};
+  ScratchFolder folder;
+
+private:
+  std::vector<Output> files_;
+  std::atomic<bool> stopping_ = false;
+  std::optional<Service> service_;
+  std::future<void> running_;
+};
+
+TEST_F(Serving, FeedsAPlaceholderUntilALateCameraComes) {
+  camera.present = false;
+  start();
+  ASSERT_TRUE(shows(first, kPlaceholder));
+  EXPECT_TRUE(keepsWriting(first));
+  EXPECT_EQ(first.width, 64);
+  camera.present = true;
+  ASSERT_TRUE(shows(first, 200));
+  EXPECT_TRUE(eventually([&] { return first.width == 32; }));
+}
+
+TEST_F(Serving, TakesACameraThatComesBackDifferent) {
+  addFile(folder / "out.grey");
+  start();
+  ASSERT_TRUE(shows(first, 200));
+  camera.present = false;
+  ASSERT_TRUE(shows(first, kPlaceholder));
+  camera.width = 48;
+  camera.scene = 90;
+  camera.present = true;
+  ASSERT_TRUE(shows(first, 90));
+  EXPECT_EQ(first.width, 48);
+  stop();
+  EXPECT_EQ(std::filesystem::file_size(folder / "out.grey") % (size_t{32} * 16), 0u);
+  EXPECT_FALSE(first.open);
+}
+
+TEST_F(Serving, RestartsAStalledCameraAndKeepsItsReadersFed) {
+  start();
+  ASSERT_TRUE(shows(first, 200));
+  camera.stalled = true;
+  EXPECT_TRUE(keepsWriting(first));
+  ASSERT_TRUE(eventually([&] { return camera.starts == 2; }));
+  camera.scene = 90;
+  EXPECT_TRUE(shows(first, 90));
+}
+
+TEST_F(Serving, OpensALostDeviceAgain) {
+  start();
+  ASSERT_TRUE(shows(first, 200));
+  device.lost = true;
+  ASSERT_TRUE(shows(first, kPlaceholder));
+  EXPECT_FALSE(camera.sensorOn);
+  EXPECT_TRUE(keepsWriting(first));
+  device.lost = false;
+  EXPECT_TRUE(shows(first, 200));
+  EXPECT_EQ(device.open, 1);
+}
+
+TEST_F(Serving, StartsAfreshAfterASuspend) {
+  start();
+  ASSERT_TRUE(shows(first, 200));
+  suspended = 1h;
+  ASSERT_TRUE(eventually([&] { return camera.starts == 2; }));
+  camera.scene = 90;
+  EXPECT_TRUE(shows(first, 90));
+}
+
+TEST_F(Serving, RunsOnlyForAReaderAndLeavesNothingForTheNext) {
+  useLoopbacks();
+  start();
+  ASSERT_TRUE(eventually([&] { return first.width == 32; }));
+  EXPECT_TRUE(keepsWriting(first));
+  EXPECT_EQ(camera.starts, 0);
+
+  first.watched = true;
+  ASSERT_TRUE(shows(first, 200));
+  EXPECT_EQ(second.kept[0], kPlaceholder);
+  first.watched = false;
+  ASSERT_TRUE(eventually([&] { return !camera.sensorOn && device.open == 0; }));
+  EXPECT_EQ(first.kept[0], kPlaceholder);
+  EXPECT_EQ(first.kept[1], kPlaceholder);
+
+  camera.scene = 90;
+  second.watched = true;
+  EXPECT_TRUE(shows(second, 90));
+}
+
+TEST_F(Serving, RunsWithNoReaderWhenNotOnDemand) {
+  useLoopbacks();
+  start(false);
+  EXPECT_TRUE(eventually([&] { return camera.sensorOn.load(); }));
+}
+
+TEST_F(Serving, AFailedOrHungSinkStopsNoOther) {
+  first.broken = true;
+  start();
+  ASSERT_TRUE(shows(second, 200));
+  first.broken = false;
+  ASSERT_TRUE(shows(first, 200));
+  first.hung = true;
+  EXPECT_TRUE(keepsWriting(second));
+  camera.scene = 90;
+  EXPECT_TRUE(shows(second, 90));
+  first.hung = false;
+  EXPECT_TRUE(shows(first, 90));
+  EXPECT_EQ(camera.starts, 1);
+}
+
+TEST_F(Serving, AFullDiskStopsNoOtherSinkAndFailsTheRun) {
+  std::filesystem::create_symlink("/dev/full", folder / "out.grey");
+  addFile(folder / "out.grey");
+  start();
+  ASSERT_TRUE(shows(first, 200));
+  EXPECT_TRUE(eventually([&] { return first.writes > 50; }));
+  EXPECT_THROW(stop(), Error);
+}
+
+TEST_F(Serving, FollowsASinkThatChangesItsSize) {
+  start();
+  ASSERT_TRUE(shows(first, 200));
+  first.ownWidth = 24;
+  ASSERT_TRUE(eventually([&] { return first.width == 24; }));
+  EXPECT_TRUE(shows(first, 200));
+  EXPECT_EQ(camera.starts, 1);
+}
+
+TEST(Retry, BacksOffAndLogsEachCauseOnce) {
+  Retry retry("camera");
+  const Clock::time_point start = Clock::now();
+  testing::internal::CaptureStderr();
+  retry.failed("gone", start);
+  EXPECT_EQ(retry.due(), start + 100ms);
+  for (int i = 0; i < 100; ++i) {
+    retry.worked(start + i * 1s);
+    retry.failed(i % 2 ? "gone" : "busy", start);
+  }
+  EXPECT_EQ(retry.due(), start + 2s);
+  retry.worked(start);
+  retry.worked(start + 3s);
+  retry.failed("gone", start);
+  EXPECT_EQ(retry.due(), start + 100ms);
+  EXPECT_EQ(testing::internal::GetCapturedStderr(),
+            "ispd: warning: camera: gone; trying again\nispd: warning: camera: busy; trying again\n"
+            "ispd: camera: working again\nispd: warning: camera: gone; trying again\n");
+}
+
+TEST(Placeholder, IsGreyWithACaptionInEveryLayout) {
+  const auto draw = [](const char* format, int stride = 0) {
+    return drawPlaceholder(
+        {PixelFormat::named(format), {320, 180}, stride, 0, false, {.range = YuvRange::Limited}},
+        "NO CAMERA");
+  };
+  using Bytes = std::vector<uint8_t>;
+  const auto start = [](const Bytes& frame) { return Bytes(frame.begin(), frame.begin() + 4); };
+  EXPECT_EQ(start(draw("YUYV")), (Bytes{43, 128, 43, 128}));
+  EXPECT_EQ(start(draw("XRGB8888", 2048)), (Bytes{32, 32, 32, 255}));
+  for (const Bytes& frame : {draw("NV12"), draw("YU12")}) {
+    const auto chroma = frame.begin() + ptrdiff_t{320} * 180;
+    EXPECT_GT(*std::max_element(frame.begin(), chroma), 120);
+    EXPECT_EQ(std::count(chroma, frame.end(), 128), 320 * 90);
+  }
+}
+
+TEST(StandIn, SuitsTheChain) {
+  using Stages = std::vector<config::Section>;
+  EXPECT_EQ(standInStream({}).format.describe(), "1280x720 SRGGB10");
+  EXPECT_EQ(standInStream({.stages = Stages{{.type = "nlm"}}}).format.describe(), "1280x720 YUYV");
+  EXPECT_EQ(
+      standInStream({.source = {.settings = {{"format", "NV12"}, {"size", "640x480"}}}}).format.describe(),
+      "640x480 NV12");
+}
+
+}  // namespace
+}  // namespace ispd::test
