@@ -30,6 +30,7 @@ include(cmake/optional_part.cmake)
 
 add_subdirectory(isp)
 add_subdirectory(daemon)
+include(cmake/install.cmake)
 if(ISPD_TESTS)
   enable_testing()
   add_subdirectory(tests)
