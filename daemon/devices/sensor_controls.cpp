@@ -13,6 +13,9 @@
 namespace ispd {
 namespace {
 
+constexpr std::array<std::pair<uint32_t, int>, 2> kManualModes{
+    {{V4L2_CID_EXPOSURE_AUTO, V4L2_EXPOSURE_MANUAL}, {V4L2_CID_AUTOGAIN, 0}}};
+
 Fraction toFraction(double fps) {
   const int thousandths = static_cast<int>(std::clamp(std::round(fps * 1000), 1.0, 1e9));
   const int common = std::gcd(thousandths, 1000);
@@ -50,7 +53,22 @@ SensorControls::SensorControls(std::string path, std::string_view sensorName)
   gain_.delay = facts_.gainDelay;
 }
 
+SensorControls::~SensorControls() {
+  if (isAutomatic_)
+    return;
+  for (const auto& [id, value] : automaticModes_) {
+    // This fails only if the camera is gone.
+    v4l2_control control{id, static_cast<int32_t>(value)};
+    node_.tryControl(VIDIOC_S_CTRL, &control);
+  }
+}
+
 bool SensorControls::setFlips(bool horizontal, bool vertical) {
+  if (readControl(node_, V4L2_CID_CAMERA_SENSOR_ROTATION) == 180 && findControl(node_, V4L2_CID_HFLIP) &&
+      findControl(node_, V4L2_CID_VFLIP)) {
+    horizontal = !horizontal;
+    vertical = !vertical;
+  }
   const auto flip = [&](uint32_t id, bool on) {
     return readControl(node_, id).value_or(0) == int{on} || writeControlIfPresent(node_, id, on);
   };
@@ -85,9 +103,11 @@ std::optional<Fraction> SensorControls::configure(Size size, std::optional<Fract
     else
       gain_.control.reset();
   }
-  isAutomatic_ =
-      readControl(node_, V4L2_CID_EXPOSURE_AUTO).value_or(V4L2_EXPOSURE_MANUAL) != V4L2_EXPOSURE_MANUAL ||
-      readControl(node_, V4L2_CID_AUTOGAIN).value_or(0) != 0;
+  for (const auto& [id, manual] : kManualModes) {
+    if (const int64_t mode = readControl(node_, id).value_or(manual); mode != manual)
+      automaticModes_[id] = mode;
+  }
+  isAutomatic_ = !automaticModes_.empty();
   return rate ? std::optional(toFraction(*rate)) : std::nullopt;
 }
 
@@ -148,8 +168,8 @@ void SensorControls::request(const ExposureRequest& request) {
   if (!range)
     return;
   if (std::exchange(isAutomatic_, false)) {
-    writeControlIfPresent(node_, V4L2_CID_EXPOSURE_AUTO, V4L2_EXPOSURE_MANUAL);
-    writeControlIfPresent(node_, V4L2_CID_AUTOGAIN, 0);
+    for (const auto& [id, manual] : kManualModes)
+      writeControlIfPresent(node_, id, manual);
   }
   const uint64_t frame = lastFrame_ ? frameUnderWay() + std::max(exposure_.delay, gain_.delay) : 0;
   if (request.exposureMs > 0)

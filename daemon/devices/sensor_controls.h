@@ -21,8 +21,13 @@ std::optional<std::string> findSubdevice(std::string_view name);
 class SensorControls {
 public:
   SensorControls(std::string path, std::string_view sensorName);
+  SensorControls(const SensorControls&) = delete;
+  SensorControls& operator=(const SensorControls&) = delete;
+  /// Gives a camera its own automatic exposure back.
+  ~SensorControls();
 
-  /// Returns false if the sensor cannot flip that way. Flips can change the Bayer order.
+  /// From upright: a sensor that is mounted upside down is turned first. Returns false if the sensor cannot
+  /// flip that way. Flips can change the Bayer order.
   bool setFlips(bool horizontal, bool vertical);
   /// Learns the timing of the sensor's mode, whose size is `size`, and sets the rate if one is given. Returns
   /// the rate that the sensor now has, if its controls tell.
@@ -63,6 +68,7 @@ private:
   double blankingMs_ = 0;
   Delayed exposure_;
   Delayed gain_;
+  std::map<uint32_t, int64_t> automaticModes_;  ///< The controls that were not manual, with their values.
   bool isAutomatic_ = false;
   std::optional<uint64_t> lastFrame_;
   Clock::time_point lastArrival_;

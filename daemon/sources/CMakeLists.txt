@@ -1,2 +1,3 @@
 target_sources(daemon PRIVATE file_source.cpp)
 add_subdirectory(simulated)
+add_subdirectory(v4l2)

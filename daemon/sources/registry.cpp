@@ -2,6 +2,7 @@
 
 #include "daemon/sources/file_source.h"
 #include "daemon/sources/simulated/simulated_source.h"
+#include "daemon/sources/v4l2/v4l2_source.h"
 #include "isp/base/error.h"
 #include "isp/base/text.h"
 
@@ -9,6 +10,7 @@ namespace ispd {
 
 const std::vector<SourceType>& sourceTypes() {
   static const std::vector<SourceType> kTypes{
+      {"v4l2", "A camera, through Video4Linux: raw sensors, USB webcams and Jetson.", makeV4l2Source},
       {"file", "Reads frames from a file, a numbered sequence or a pipe.", makeFileSource},
       {"simulated", "A raw camera pointed at a drawn, moving scene.", makeSimulatedSource},
   };

@@ -1,0 +1,188 @@
+#include "daemon/sources/v4l2/cameras.h"
+
+#include <algorithm>
+#include <filesystem>
+#include <fstream>
+#include <tuple>
+
+#include "daemon/devices/sensor_facts.h"
+#include "daemon/sources/v4l2/route_formats.h"
+#include "isp/base/error.h"
+#include "isp/base/text.h"
+
+namespace ispd::v4l2 {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view kVideoClass = "/sys/class/video4linux";
+
+/// The devices that the kernel lists in `folder`, in order of number.
+std::vector<std::string> devicesIn(const fs::path& folder, std::string_view prefix) {
+  std::vector<std::string> names;
+  std::error_code ignored;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder, ignored)) {
+    if (std::string name = entry.path().filename(); name.starts_with(prefix))
+      names.push_back(std::move(name));
+  }
+  std::ranges::sort(names, {}, [](const std::string& name) { return std::pair{name.size(), name}; });
+  return names;
+}
+
+/// Gathers what the nodes have to say.
+class Surveyor {
+public:
+  Surveyor() {
+    for (const std::string& name : devicesIn("/sys/bus/media/devices", "media")) {
+      noteFailure([&] {
+        const MediaGraph& graph = graphs_.emplace_back("/dev/" + name);
+        std::ranges::move(graph.routes(), std::back_inserter(routes_));
+      });
+    }
+  }
+
+  template <typename Action>
+  void noteFailure(Action action) {
+    try {
+      action();
+    } catch (const Error& error) {
+      if (std::ranges::find(survey.problems, error.what()) == survey.problems.end())
+        survey.problems.emplace_back(error.what());
+    }
+  }
+
+  /// `path` is the node's own name, not a link to it.
+  void addCameras(const VideoNode& node, const std::string& path) {
+    Camera camera{path, node.driver(), node.card(), node.bus()};
+    for (const Route& route : routes_) {
+      if (route.videoNode() != path)
+        continue;
+      camera.route = route;
+      camera.needsGraphSetUp = node.needsGraphSetUp();
+      noteFailure([&] { add(camera, node); });
+    }
+    const auto needsSensor = [&](const MediaGraph& graph) { return graph.isBehindProcessor(path); };
+    if (!camera.route && !node.isPartOfGraph() && std::ranges::none_of(graphs_, needsSensor))
+      add(camera, node);
+  }
+
+  Survey survey;
+
+private:
+  static auto costOf(const Camera& camera) {
+    const std::optional<Mode> best = chooseMode(camera.modes, {});
+    return std::tuple{!best, best ? rankOf(best->pixel->model) : 0, !camera.route,
+                      camera.route ? camera.route->links.size() : 0,
+                      camera.route && !camera.route->isEnabled()};
+  }
+
+  void add(Camera camera, const VideoNode& node) {
+    camera.modes = camera.readModes(node);
+    const auto place = std::ranges::upper_bound(survey.cameras, costOf(camera), {}, costOf);
+    survey.cameras.insert(place, std::move(camera));
+  }
+
+  std::vector<MediaGraph> graphs_;
+  std::vector<Route> routes_;
+};
+
+std::string problemsOr(const Survey& survey, const std::string& cure) {
+  return survey.problems.empty() ? cure : survey.problems[0];
+}
+
+Camera cameraAt(const std::string& path) {
+  const VideoNode node(path);
+  if (!node.capturesVideo())
+    throw Error("{} ({}) does not capture video; 'ispd devices' lists the cameras", path, node.card());
+  Surveyor surveyor;
+  std::error_code ignored;
+  surveyor.addCameras(node, fs::canonical(path, ignored));
+  std::vector<Camera>& cameras = surveyor.survey.cameras;
+  if (cameras.empty())
+    throw Error("no sensor leads to {}: {}", path,
+                problemsOr(surveyor.survey, "look in 'dmesg' for the sensor's driver"));
+  // Of the sensors that could feed the node, keep one that someone has linked to it.
+  const auto linked = std::ranges::find_if(
+      cameras, [](const Camera& camera) { return camera.route && camera.route->isEnabled(); });
+  return linked == cameras.end() ? cameras[0] : *linked;
+}
+
+}  // namespace
+
+const std::string& Camera::controlNode() const {
+  const Route* own = ownRoute();
+  return own ? own->sensor().node : node;
+}
+
+std::vector<Mode> Camera::readModes(const VideoNode& video) const {
+  const Route* own = ownRoute();
+  return own ? modesOf(*own, video) : video.modes();
+}
+
+const Camera* Survey::find(std::string_view name) const {
+  const std::string wanted = lowercase(name);
+  for (bool partly : {false, true}) {
+    for (const Camera& camera : cameras) {
+      for (const std::string& own :
+           {camera.sensor(), sensorModel(camera.sensor()), camera.card, camera.bus}) {
+        if (partly ? lowercase(own).find(wanted) != std::string::npos : lowercase(own) == wanted)
+          return &camera;
+      }
+    }
+  }
+  return nullptr;
+}
+
+std::string Survey::lastingName(const Camera& camera) const {
+  for (const std::string& name : {sensorModel(camera.sensor()), camera.sensor(), camera.card, camera.bus}) {
+    // Twins can swap places at the next boot, so a name that they share will not do.
+    Survey others{cameras};
+    std::erase_if(others.cameras, [&](const Camera& other) {
+      return camera.route ? other.sensor() == camera.sensor() : other.node == camera.node;
+    });
+    if (!name.empty() && find(name) == &camera && !others.find(name))
+      return name;
+  }
+  return camera.node;
+}
+
+Survey surveyDevices() {
+  Surveyor surveyor;
+  for (const std::string& name : devicesIn(kVideoClass, "video")) {
+    const fs::path attributes = fs::path(kVideoClass) / name;
+    const std::string path = "/dev/" + name;
+    if (std::error_code ignored; fs::exists(attributes / "max_openers", ignored)) {
+      Loopback& loopback = surveyor.survey.loopbacks.emplace_back(Loopback{path});
+      std::getline(std::ifstream(attributes / "name"), loopback.label);
+      continue;
+    }
+    surveyor.noteFailure([&] {
+      if (const VideoNode node(path); node.capturesVideo())
+        surveyor.addCameras(node, path);
+    });
+  }
+  return std::move(surveyor.survey);
+}
+
+Camera findCamera(const std::string& device) {
+  if (device.starts_with('/'))
+    return cameraAt(device);
+  const Survey survey = surveyDevices();
+  const bool isAutomatic = device.empty() || device == "auto";
+  if (isAutomatic && !survey.cameras.empty())
+    return survey.cameras[0];
+  if (const Camera* camera = survey.find(device))
+    return *camera;
+  std::vector<std::string> names;
+  for (const Camera& camera : survey.cameras) {
+    const std::string name = camera.route ? camera.sensor() : camera.card;
+    if (std::ranges::find(names, name) == names.end())
+      names.push_back(name);
+  }
+  const std::string cure =
+      names.empty() ? "check that it is connected and its driver is loaded" : suggest(device, names);
+  throw Error("found no camera{}; {}", isAutomatic ? "" : " called '" + device + "'",
+              problemsOr(survey, cure));
+}
+
+}  // namespace ispd::v4l2

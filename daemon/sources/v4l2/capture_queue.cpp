@@ -1,0 +1,169 @@
+#include "daemon/sources/v4l2/capture_queue.h"
+
+#include <poll.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <cstring>
+
+#include "isp/base/error.h"
+
+namespace ispd::v4l2 {
+namespace {
+
+/// One being read, one being filled, and two for the receivers that want the next address early.
+constexpr uint32_t kBufferCount = 4;
+
+/// A v4l2_buffer that reads as multi-planar under either API.
+class BufferInfo {
+public:
+  explicit BufferInfo(v4l2_buf_type type, uint32_t index = 0)
+      : buffer_{.index = index, .type = type, .memory = V4L2_MEMORY_MMAP} {
+    if (V4L2_TYPE_IS_MULTIPLANAR(type)) {
+      buffer_.m.planes = planes_.data();
+      buffer_.length = planes_.size();
+    }
+  }
+  BufferInfo(const BufferInfo&) = delete;
+  BufferInfo& operator=(const BufferInfo&) = delete;
+
+  v4l2_buffer* get() { return &buffer_; }
+  const v4l2_buffer* operator->() const { return &buffer_; }
+
+  std::span<const v4l2_plane> planes() {
+    if (V4L2_TYPE_IS_MULTIPLANAR(buffer_.type))
+      return std::span(planes_).first(buffer_.length);
+    planes_[0] = {
+        .bytesused = buffer_.bytesused, .length = buffer_.length, .m = {.mem_offset = buffer_.m.offset}};
+    return std::span(planes_).first(1);
+  }
+
+private:
+  v4l2_buffer buffer_;
+  std::array<v4l2_plane, VIDEO_MAX_PLANES> planes_{};
+};
+
+std::string_view cureForStart(int reason) {
+  switch (reason) {
+  case EPIPE:
+    return "; the formats differ along the media graph, which 'ispd devices' shows";
+  case ENOLINK:
+    return "; a link is missing in the media graph, which 'ispd devices' shows";
+  case EBUSY:
+    return "; another program is using the sensor";
+  case ENOSPC:
+    return "; the USB bus is full, so try a smaller size, a lower rate or another port";
+  default:
+    return "";
+  }
+}
+
+}  // namespace
+
+size_t endOf(const PlaneLayout& plane) {
+  return plane.offset + size_t(plane.stride) * (plane.rows - 1) + plane.rowBytes;
+}
+
+CaptureQueue::CaptureQueue(const VideoNode& node, CaptureFormat format)
+    : node_(node), format_(std::move(format)), layout_(format_.frame.planes()) {
+  mapBuffers();
+  for (uint32_t index = 0; index < buffers_.size(); ++index)
+    enqueue(index);
+  v4l2_buf_type type = node_.bufferType();
+  if (const int reason = node_.tryControl(VIDIOC_STREAMON, &type))
+    throw Error("{}: cannot start the stream: {}{}", node_.path(), std::strerror(reason),
+                cureForStart(reason));
+}
+
+CaptureQueue::~CaptureQueue() {
+  v4l2_buf_type type = node_.bufferType();
+  node_.tryControl(VIDIOC_STREAMOFF, &type);
+}
+
+void CaptureQueue::mapBuffers() {
+  v4l2_requestbuffers request{.count = kBufferCount, .type = node_.bufferType(), .memory = V4L2_MEMORY_MMAP};
+  node_.control(VIDIOC_REQBUFS, &request, "allocate buffers");
+  if (request.count < 2)
+    throw Error("{}: the driver has too little memory for two buffers; try a smaller size", node_.path());
+  buffers_.resize(request.count);
+  for (uint32_t index = 0; index < request.count; ++index) {
+    BufferInfo buffer(node_.bufferType(), index);
+    node_.control(VIDIOC_QUERYBUF, buffer.get(), "find a buffer");
+    for (const v4l2_plane& plane : buffer.planes())
+      buffers_[index].emplace_back(node_, plane.m.mem_offset, plane.length);
+  }
+}
+
+void CaptureQueue::enqueue(uint32_t index) const {
+  node_.control(VIDIOC_QBUF, BufferInfo(node_.bufferType(), index).get(), "queue a buffer");
+}
+
+std::optional<CaptureQueue::Filled> CaptureQueue::dequeue() const {
+  BufferInfo buffer(node_.bufferType());
+  const int reason = node_.tryControl(VIDIOC_DQBUF, buffer.get());
+  if (reason == EAGAIN)
+    return std::nullopt;
+  // After EIO a buffer may be lost for good, so only a new stream is sound.
+  if (reason)
+    throw Error("{}: {}: {}", node_.path(), reason == ENODEV ? "the camera is gone" : "the stream failed",
+                std::strerror(reason));
+  const int64_t microseconds = int64_t{buffer->timestamp.tv_sec} * 1'000'000 + buffer->timestamp.tv_usec;
+  Filled filled{buffer->index, {buffer->sequence, microseconds * 1000}};
+  for (const v4l2_plane& plane : buffer.planes()) {
+    const std::span<uint8_t> mapped = buffers_.at(filled.index).at(filled.planes.size()).bytes();
+    const std::span<uint8_t> used = mapped.first(std::min<size_t>(plane.bytesused, mapped.size()));
+    filled.planes.emplace_back(used.subspan(std::min<size_t>(plane.data_offset, used.size())));
+  }
+  filled.isGood = !(buffer->flags & V4L2_BUF_FLAG_ERROR) && isComplete(filled);
+  return filled;
+}
+
+bool CaptureQueue::isComplete(const Filled& filled) const {
+  if (format_.separateStrides.empty())
+    return filled.planes.at(0).size() >= endOf(layout_.back());
+  for (size_t i = 0; i < layout_.size(); ++i) {
+    if (filled.planes.at(i).size() <
+        endOf({0, format_.separateStrides.at(i), layout_[i].rowBytes, layout_[i].rows}))
+      return false;
+  }
+  return true;
+}
+
+std::optional<CaptureQueue::Arrival> CaptureQueue::waitForNewest(std::chrono::milliseconds timeout) {
+  pollfd watch{.fd = node_.fd(), .events = POLLIN};
+  poll(&watch, 1, held_ ? 0 : static_cast<int>(timeout.count()));
+  // Bounded, since a failing driver can hand each buffer straight back.
+  for (size_t i = 0; i < buffers_.size(); ++i) {
+    std::optional<Filled> spare = dequeue();
+    if (!spare && i == 0 && (watch.revents & POLLERR))
+      throw Error("{}: the driver has stopped the stream", node_.path());
+    if (!spare)
+      break;
+    if (spare->isGood)
+      std::swap(spare, held_);
+    if (spare) {
+      enqueue(spare->index);
+      ++passedOver_;
+    }
+  }
+  return held_ ? std::optional(held_->arrival) : std::nullopt;
+}
+
+void CaptureQueue::take(std::span<uint8_t> frame) {
+  if (!held_ || frame.size() < format_.frame.byteSize())
+    throw Error("{} was read before a frame arrived, or into too small a buffer", node_.path());
+  const Filled filled = std::move(*held_);
+  held_.reset();
+  if (format_.separateStrides.empty())
+    std::memcpy(frame.data(), filled.planes[0].data(), endOf(layout_.back()));
+  for (size_t i = 0; i < layout_.size() && !format_.separateStrides.empty(); ++i) {
+    const PlaneLayout& plane = layout_[i];
+    for (size_t row = 0; row < size_t(plane.rows); ++row)
+      std::memcpy(&frame[plane.offset + row * plane.stride],
+                  &filled.planes[i][row * format_.separateStrides[i]], plane.rowBytes);
+  }
+  enqueue(filled.index);
+}
+
+}  // namespace ispd::v4l2

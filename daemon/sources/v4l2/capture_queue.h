@@ -1,0 +1,57 @@
+#pragma once
+
+#include <chrono>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "daemon/sources/v4l2/video_node.h"
+
+namespace ispd::v4l2 {
+
+/// A running stream and its buffers. The node must outlive it.
+class CaptureQueue {
+public:
+  /// A good frame, as the driver counted and timed it.
+  struct Arrival {
+    uint32_t sequence = 0;
+    int64_t timestampNs = 0;
+  };
+
+  CaptureQueue(const VideoNode& node, CaptureFormat format);
+  CaptureQueue(const CaptureQueue&) = delete;
+  CaptureQueue& operator=(const CaptureQueue&) = delete;
+  ~CaptureQueue();
+
+  /// Holds on to the newest good frame, and returns every other to the driver.
+  std::optional<Arrival> waitForNewest(std::chrono::milliseconds timeout);
+  /// Copies out the frame that is held, and returns its buffer to the driver.
+  void take(std::span<uint8_t> frame);
+  /// Good and bad buffers that were returned unread.
+  uint64_t passedOver() const { return passedOver_; }
+
+private:
+  struct Filled {
+    uint32_t index = 0;
+    Arrival arrival;
+    std::vector<std::span<const uint8_t>> planes;
+    bool isGood = false;
+  };
+
+  void mapBuffers();
+  void enqueue(uint32_t index) const;
+  std::optional<Filled> dequeue() const;
+  bool isComplete(const Filled& filled) const;
+
+  const VideoNode& node_;
+  CaptureFormat format_;
+  std::vector<PlaneLayout> layout_;
+  std::vector<std::vector<Mapping>> buffers_;
+  std::optional<Filled> held_;
+  uint64_t passedOver_ = 0;
+};
+
+/// The bytes up to the last sample, without the padding after it.
+size_t endOf(const PlaneLayout& plane);
+
+}  // namespace ispd::v4l2

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace ispd::v4l2 {
+
+struct Pad {
+  uint32_t entity = 0;
+  uint32_t index = 0;
+  std::string entityName;
+  std::string node;  ///< The entity's video node or sub-device; empty if it has none.
+
+  /// "'imx219 10-0010':0", as media-ctl writes it.
+  std::string describe() const;
+  bool operator==(const Pad&) const = default;
+};
+
+struct Link {
+  Pad source;
+  Pad sink;
+  bool isEnabled = false;
+  bool isImmutable = false;
+
+  bool operator==(const Link&) const = default;
+};
+
+/// The links from a sensor to a video node, in order.
+struct Route {
+  std::string mediaNode;
+  std::vector<Link> links;
+  std::vector<Link> rivals;  ///< Enabled links that lead into it from elsewhere.
+
+  const Pad& sensor() const { return links.front().source; }
+  const std::string& videoNode() const { return links.back().sink.node; }
+  bool isEnabled() const;
+  /// Leaves this as the one way to the node. Throws Error.
+  void enable() const;
+};
+
+/// A media controller's entities and links, as they were when it was read.
+class MediaGraph {
+public:
+  explicit MediaGraph(std::string path);
+
+  /// The shortest from each sensor to each video node that it can reach.
+  std::vector<Route> routes() const;
+  /// Whether the node takes its frames from a block that needs a sensor, or frames in memory, behind it.
+  bool isBehindProcessor(const std::string& videoNode) const;
+
+private:
+  std::vector<Route> routesFrom(uint32_t sensor) const;
+  Route routeAlong(std::vector<Link> links) const;
+
+  std::string path_;
+  std::vector<Link> links_;
+  std::vector<uint32_t> sensors_;
+  std::vector<uint32_t> videoNodes_;
+};
+
+}  // namespace ispd::v4l2

@@ -1,0 +1,267 @@
+#include "daemon/sources/v4l2/v4l2_source.h"
+
+#include <algorithm>
+#include <cmath>
+#include <mutex>
+#include <set>
+
+#include "daemon/devices/sensor_controls.h"
+#include "daemon/files/encoding_choice.h"
+#include "daemon/files/sample_depth.h"
+#include "daemon/sources/v4l2/cameras.h"
+#include "daemon/sources/v4l2/capture_queue.h"
+#include "daemon/sources/v4l2/jetson.h"
+#include "daemon/sources/v4l2/route_formats.h"
+#include "isp/base/error.h"
+#include "isp/base/log.h"
+#include "isp/base/text.h"
+
+namespace ispd {
+namespace v4l2 {
+namespace {
+
+/// After Auto, in the order of BayerOrder.
+enum class OrderChoice { Auto, Rggb, Grbg, Gbrg, Bggr };
+
+/// A camera is opened anew for each reader.
+void warnOnce(const std::string& message) {
+  static std::mutex mutex;
+  static std::set<std::string> said;
+  if (const std::lock_guard lock(mutex); said.insert(message).second)
+    log::warning("{}", message);
+}
+
+const PixelFormat& withOrder(const PixelFormat& pixel, BayerOrder order) {
+  return *std::ranges::find_if(PixelFormat::all(), [&](const PixelFormat& other) {
+    return isSameLayout(other, pixel) && other.order == order;
+  });
+}
+
+class V4l2Source final : public Source {
+public:
+  Params params() override;
+  bool isCamera() const override { return true; }
+  StreamInfo open() override;
+  void start() override;
+  bool waitForFrame(std::chrono::milliseconds timeout) override;
+  std::optional<FrameMetadata> read(std::span<uint8_t> frame) override;
+  void requestExposure(const ExposureRequest& request) override;
+
+private:
+  // The steps of open().
+  void flip();
+  Mode pickMode();
+  void setFormat(Mode mode);
+  void applyOverrides();
+  void setRate();
+  std::optional<ExposureLimits> freeExposure() const;
+
+  uint64_t framesBetween(CaptureQueue::Arrival earlier, CaptureQueue::Arrival later) const;
+
+  std::string device_ = "auto";
+  std::string formatName_ = "auto";
+  Wish wish_;
+  int stride_ = 0;
+  std::optional<int> shift_;
+  OrderChoice order_ = OrderChoice::Auto;
+  bool hflip_ = false;
+  bool vflip_ = false;
+  std::optional<float> exposureMs_;
+  std::optional<float> gain_;
+  EncodingChoice encoding_;
+
+  Camera camera_;
+  std::unique_ptr<VideoNode> node_;
+  std::unique_ptr<SensorControls> sensor_;
+  bool isJetson_ = false;
+  CaptureFormat format_;
+  Fraction fps_;
+
+  std::unique_ptr<CaptureQueue> queue_;
+  std::optional<CaptureQueue::Arrival> lastArrival_;
+  uint64_t lastPassedOver_ = 0;
+  FrameMetadata metadata_;
+  bool hasFrame_ = false;
+  SampleDepthCheck depthCheck_;
+};
+
+Params V4l2Source::params() {
+  Params params{
+      {"device", &device_,
+       "A path, or a card, bus or sensor name from `ispd devices`; auto prefers a raw camera."},
+      {"format", &formatName_,
+       "The pixel format; auto prefers 10-bit Bayer. The driver decides the Bayer order."},
+      {"size", &wish_.size, "The frame's size; auto is the nearest to 1920x1080 that reaches the rate."},
+      {"fps", &wish_.fps, "Frames a second; auto asks for 30."},
+      {"stride", &stride_, Range{0, 1 << 20},
+       "Bytes between rows, whatever the driver says; 0 takes the driver's."},
+      {"shift", &shift_, Range{0, 8}, "Bits to move each 16-bit sample right; auto is 0, except on Jetson."},
+      {"bayer_order",
+       &order_,
+       {"auto", "rggb", "grbg", "gbrg", "bggr"},
+       "For a driver that reports the wrong order."},
+      {"hflip", &hflip_, "Has the sensor mirror the picture."},
+      {"vflip", &vflip_, "Has the sensor turn the picture upside down."},
+      {"exposure_ms", &exposureMs_, Range{0.001, 10000}, "A fixed exposure time. A frame's time caps it."},
+      {"gain", &gain_, Range{1, 1024}, "A fixed analogue gain."},
+      encoding_.matrixParam("The matrix of a YUV camera; auto is the driver's."),
+      encoding_.rangeParam("The range of a YUV camera; auto is the driver's."),
+  };
+  for (Param& param : params)
+    param = std::move(param).rebuilds();
+  return params;
+}
+
+StreamInfo V4l2Source::open() {
+  wish_.pixel = formatName_.empty() || formatName_ == "auto" ? nullptr : &PixelFormat::named(formatName_);
+  camera_ = findCamera(device_);
+  node_ = std::make_unique<VideoNode>(camera_.node);
+  // A sensor takes new settings even while it streams for someone else, so ask before touching it.
+  node_->checkIsFree();
+  isJetson_ = jetson::drives(*node_);
+  sensor_ = std::make_unique<SensorControls>(camera_.controlNode(), camera_.sensor());
+  if (const Route* route = camera_.ownRoute())
+    route->enable();
+  flip();
+  setFormat(pickMode());
+  applyOverrides();
+  setRate();
+
+  const FrameFormat& frame = format_.frame;
+  log::debug("{}: {}, stride {}, {} fps", node_->path(), frame.describe(), frame.stride, toString(fps_));
+  StreamInfo info{.format = frame, .fps = fps_, .sensorName = sensorModel(camera_.sensor())};
+  if (frame.isRaw())
+    info.sensor = SensorFacts::of(camera_.sensor()).profile(frame.pixel.bits);
+  info.exposure = freeExposure();
+  return info;
+}
+
+void V4l2Source::flip() {
+  if (!sensor_->setFlips(hflip_, vflip_))
+    warnOnce(fmt::format("{} cannot flip as source.hflip and source.vflip ask", camera_.controlNode()));
+}
+
+Mode V4l2Source::pickMode() {
+  const std::vector<Mode> modes = camera_.readModes(*node_);
+  if (const std::optional<Mode> mode = chooseMode(modes, wish_))
+    return *mode;
+  std::set<std::string> names;
+  for (const Mode& mode : modes)
+    names.insert(mode.pixel->name);
+  if (!modes.empty())
+    throw InputError("{} does not offer {}; set source.format to one of {}", node_->path(), wish_.pixel->name,
+                     join({names.begin(), names.end()}));
+  throw Error("{} offers no uncompressed format that ispd reads; 'ispd devices' lists what it has",
+              node_->path());
+}
+
+void V4l2Source::setFormat(Mode mode) {
+  if (const Route* route = camera_.ownRoute())
+    mode = setPadFormats(*route, *node_, mode);
+  format_ = node_->setFormat(mode, isJetson_ ? jetson::prepare(*node_, mode, stride_) : stride_);
+  const FrameFormat& frame = format_.frame;
+  if ((!wish_.size.empty() && frame.size != wish_.size) ||
+      (wish_.pixel && !isSameLayout(frame.pixel, *wish_.pixel)))
+    warnOnce(fmt::format("{} gives {}, its nearest to what was asked for", node_->path(), frame.describe()));
+}
+
+void V4l2Source::applyOverrides() {
+  FrameFormat& frame = format_.frame;
+  if (stride_ != 0 && stride_ != frame.stride) {
+    warnOnce(fmt::format("{} reports a stride of {}; using {}, as source.stride says", node_->path(),
+                         frame.stride, stride_));
+    frame.stride = stride_;
+  }
+  frame.shift = shift_.value_or(isJetson_ ? jetson::sampleShift(jetson::thisSoc(), frame.pixel) : 0);
+  if (order_ != OrderChoice::Auto && frame.pixel.model != ColorModel::Bayer)
+    throw InputError("source.bayer_order is set, but {} gives {}", node_->path(), frame.pixel.name);
+  if (order_ != OrderChoice::Auto)
+    frame.pixel = withOrder(frame.pixel, static_cast<BayerOrder>(static_cast<int>(order_) - 1));
+  frame.monoIsRaw = frame.pixel.model == ColorModel::Mono && (camera_.route || frame.pixel.bits > 8);
+  frame.encoding = encoding_.over(frame.encoding);
+  frame.validate();
+  if (stride_ != 0 && format_.separateStrides.empty() && endOf(frame.planes().back()) > format_.bufferBytes)
+    throw InputError("a stride of {} is too large: the buffers of {} hold {} bytes for {}", stride_,
+                     node_->path(), format_.bufferBytes, frame.describe());
+}
+
+void V4l2Source::setRate() {
+  const Fraction wanted = wish_.fps.value_or(kUsualRate);
+  const Route* route = camera_.ownRoute();
+  const std::optional<Fraction> byInterval = route ? setSensorRate(*route, wanted) : node_->setRate(wanted);
+  const std::optional<Fraction> byControls =
+      sensor_->configure(route ? sizeAt(route->sensor()) : format_.frame.size, wanted);
+  fps_ = byControls.value_or(byInterval.value_or(wanted));
+  if (wish_.fps && std::abs(fps_.value() / wanted.value() - 1) > 0.01)
+    warnOnce(fmt::format("{} runs at {:.4g} fps, its nearest to {}", node_->path(), fps_.value(),
+                         toString(wanted)));
+}
+
+/// What is left to automatic exposure.
+std::optional<ExposureLimits> V4l2Source::freeExposure() const {
+  std::optional<ExposureLimits> limits = sensor_->limits();
+  if (exposureMs_ && !limits)
+    warnOnce(fmt::format("{} has no exposure control for source.exposure_ms", camera_.controlNode()));
+  if (gain_ && (!limits || limits->lowestGain == limits->highestGain))
+    warnOnce(fmt::format("{} has no gain control of a known scale for source.gain", camera_.controlNode()));
+  // A camera that develops its own picture also runs its own exposure.
+  if (!limits || !format_.frame.isRaw() || (exposureMs_ && gain_))
+    return std::nullopt;
+  if (exposureMs_)
+    limits->shortestMs = limits->longestMs = std::clamp(*exposureMs_, limits->shortestMs, limits->longestMs);
+  if (gain_)
+    limits->lowestGain = limits->highestGain = std::clamp(*gain_, limits->lowestGain, limits->highestGain);
+  return limits;
+}
+
+void V4l2Source::start() {
+  if (exposureMs_ || gain_)
+    requestExposure({0, 0});
+  queue_ = std::make_unique<CaptureQueue>(*node_, format_);
+}
+
+void V4l2Source::requestExposure(const ExposureRequest& request) {
+  sensor_->request({exposureMs_.value_or(request.exposureMs), gain_.value_or(request.analogueGain)});
+}
+
+uint64_t V4l2Source::framesBetween(CaptureQueue::Arrival earlier, CaptureQueue::Arrival later) const {
+  // Jetson numbers only the frames that it delivers. Some drivers number none.
+  const int64_t frames = isJetson_
+                             ? std::llround((later.timestampNs - earlier.timestampNs) * 1e-9 * fps_.value())
+                             : static_cast<int32_t>(later.sequence - earlier.sequence);
+  return std::max<int64_t>(frames, 1);
+}
+
+bool V4l2Source::waitForFrame(std::chrono::milliseconds timeout) {
+  if (hasFrame_)
+    return true;
+  const std::optional<CaptureQueue::Arrival> arrival = queue_->waitForNewest(timeout);
+  if (!arrival)
+    return false;
+  const uint64_t passedOver = queue_->passedOver() - std::exchange(lastPassedOver_, queue_->passedOver());
+  const uint64_t step =
+      lastArrival_ ? std::max(framesBetween(*lastArrival_, *arrival), passedOver + 1) : passedOver;
+  metadata_ = {.sequence = metadata_.sequence + step,
+               .timestampNs = arrival->timestampNs,
+               .afterGap = lastArrival_ && step > 1};
+  lastArrival_ = arrival;
+  sensor_->stamp(metadata_);
+  hasFrame_ = true;
+  return true;
+}
+
+std::optional<FrameMetadata> V4l2Source::read(std::span<uint8_t> frame) {
+  hasFrame_ = false;
+  queue_->take(frame);
+  depthCheck_.inspect(format_.frame, frame);
+  return metadata_;
+}
+
+}  // namespace
+}  // namespace v4l2
+
+std::unique_ptr<Source> makeV4l2Source() {
+  return std::make_unique<v4l2::V4l2Source>();
+}
+
+}  // namespace ispd
