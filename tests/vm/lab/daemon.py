@@ -2,10 +2,12 @@
 
 import itertools
 import re
+import signal
 import subprocess
 import sys
 import textwrap
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
+from typing import Iterator
 
 from .host import WORK
 from .system import PATIENCE, background, wait_until
@@ -65,6 +67,14 @@ class Daemon(ExitStack):
     def stop(self) -> int:
         self.process.terminate()
         return self.wait()
+
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        self.process.send_signal(signal.SIGSTOP)
+        try:
+            yield
+        finally:
+            self.process.send_signal(signal.SIGCONT)
 
     def _warn_of_compiling(self) -> None:
         if "compiling kernels" in self.log:

@@ -27,7 +27,8 @@ def load_module(name: str, *parameters: str) -> Iterator[None]:
     built = SHARE / "guest/modules" / f"{name}.ko"
     if built.exists():
         name, needs = (run("modinfo", "-F", field, built).strip() for field in ("name", "depends"))
-        run("modprobe", "-a", *needs.split(","))
+        if needs:
+            run("modprobe", "-a", *needs.split(","))
         run("insmod", built, *parameters)
     else:
         run("modprobe", name, *parameters)
@@ -52,3 +53,11 @@ def load_loopback(version: str = "0.13", count: int = 1, *parameters: str) -> It
 def wait_for_producer(node: str) -> None:
     """Waits until a loopback node can be read as a camera."""
     wait_until(lambda: "Video Capture" in run("v4l2-ctl", "-d", node, "--info"), f"a producer on {node}")
+
+
+def suspend_and_resume() -> None:
+    """Takes the kernel through every step of a suspend but the firmware's, and stays there for a second."""
+    with load_module("keep_files"):
+        Path("/sys/module/suspend/parameters/pm_test_delay").write_text("1")
+        Path("/sys/power/pm_test").write_text("core")
+        Path("/sys/power/state").write_text("mem")
