@@ -12,3 +12,7 @@ gtest_discover_tests(unit_tests DISCOVERY_MODE PRE_TEST PROPERTIES LABELS unit)
 add_subdirectory(cli)
 
 add_subdirectory(kernels)
+
+if(ISPD_DRM)
+  add_subdirectory(drm)
+endif()

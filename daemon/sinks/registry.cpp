@@ -1,5 +1,6 @@
 #include "daemon/sinks/registry.h"
 
+#include "daemon/sinks/drm/drm_sink.h"
 #include "daemon/sinks/file_sink.h"
 #include "daemon/sinks/loopback/loopback_sink.h"
 #include "isp/base/error.h"
@@ -11,6 +12,9 @@ const std::vector<SinkType>& sinkTypes() {
   static const std::vector<SinkType> kTypes{
       {"file", "Writes frames to a file, a numbered sequence or a pipe.", makeFileSink},
       {"loopback", "Feeds a v4l2loopback device, which other programs open as a camera.", makeLoopbackSink},
+#ifdef ISPD_DRM
+      {"drm", "Shows the picture on a screen, with no desktop.", makeDrmSink},
+#endif
   };
   return kTypes;
 }
@@ -22,6 +26,8 @@ std::unique_ptr<Sink> createSink(std::string_view type) {
       return known.create();
     names.emplace_back(known.name);
   }
+  if (type == "drm")
+    throw InputError("this build has no drm sink; install libdrm and build with -DISPD_DRM=ON");
   throw InputError("unknown sink '{}'; {}", type, suggest(type, names));
 }
 
