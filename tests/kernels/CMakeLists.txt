@@ -17,7 +17,7 @@ set(checked_tests
 list(JOIN checked_tests ":" checked_filter)
 add_test(NAME oclgrind
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/under-oclgrind $<TARGET_FILE:kernel_tests> --gtest_filter=${checked_filter})
-set_tests_properties(oclgrind PROPERTIES LABELS kernels SKIP_RETURN_CODE 77)
+set_tests_properties(oclgrind PROPERTIES LABELS kernels SKIP_RETURN_CODE 77 COST 100)
 
 if(ISPD_CUDA)
   add_executable(nvrtc_tests nvrtc.cpp)

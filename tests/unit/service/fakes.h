@@ -63,10 +63,10 @@ struct DeviceWorld {
 };
 
 /// Every kernel fills its last buffer with the first byte of its first.
-class FakeDevice final : public compute::Device {
+class FakeComputeDevice final : public compute::Device {
 public:
-  explicit FakeDevice(DeviceWorld& world) : world_(world) { ++world_.open; }
-  ~FakeDevice() override { --world_.open; }
+  explicit FakeComputeDevice(DeviceWorld& world) : world_(world) { ++world_.open; }
+  ~FakeComputeDevice() override { --world_.open; }
 
   const compute::DeviceInfo& info() const override { return info_; }
   std::unique_ptr<compute::Buffer> createBuffer(size_t bytes) override {

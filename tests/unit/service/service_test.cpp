@@ -58,7 +58,7 @@ protected:
       job.outputs.push_back({{.type = "fake"}, std::make_unique<FakeSink>(*sink), {standIn.format}});
     service_.emplace(std::move(job), ServiceOptions{},
                      Surroundings{[this] { return std::make_unique<FakeCamera>(camera); },
-                                  [this] { return std::make_shared<FakeDevice>(device); },
+                                  [this] { return std::make_shared<FakeComputeDevice>(device); },
                                   [this] { return suspended.load(); }, [this] { return stopping_.load(); }});
     running_ = std::async(std::launch::async, [this] { service_->run(); });
   }
