@@ -10,6 +10,8 @@
 #include <algorithm>
 #include <array>
 #include <cstdlib>
+#include <mutex>
+#include <set>
 
 namespace ispd::log {
 namespace {
@@ -64,6 +66,13 @@ void write(Level level, std::string_view message) {
     logger().log(style.level, "<{}>{}{}", style.priority, prefix, line);
     message.remove_prefix(std::min(message.size(), line.size() + 1));
   }
+}
+
+void writeOnce(Level level, std::string_view message) {
+  static std::mutex mutex;
+  static std::set<std::string> said;
+  if (const std::lock_guard lock(mutex); said.emplace(message).second)
+    write(level, message);
 }
 
 }  // namespace ispd::log

@@ -2,12 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
-#include <mutex>
 #include <set>
 
 #include "daemon/devices/sensor_controls.h"
 #include "daemon/files/encoding_choice.h"
 #include "daemon/files/sample_depth.h"
+#include "daemon/sources/fixed_exposure.h"
 #include "daemon/sources/v4l2/cameras.h"
 #include "daemon/sources/v4l2/capture_queue.h"
 #include "daemon/sources/v4l2/jetson.h"
@@ -22,14 +22,6 @@ namespace {
 
 /// After Auto, in the order of BayerOrder.
 enum class OrderChoice { Auto, Rggb, Grbg, Gbrg, Bggr };
-
-/// A camera is opened anew for each reader.
-void warnOnce(const std::string& message) {
-  static std::mutex mutex;
-  static std::set<std::string> said;
-  if (const std::lock_guard lock(mutex); said.insert(message).second)
-    log::warning("{}", message);
-}
 
 const PixelFormat& withOrder(const PixelFormat& pixel, BayerOrder order) {
   return *std::ranges::find_if(PixelFormat::all(), [&](const PixelFormat& other) {
@@ -54,7 +46,6 @@ private:
   void setFormat(Mode mode);
   void applyOverrides();
   void setRate();
-  std::optional<ExposureLimits> freeExposure() const;
 
   uint64_t framesBetween(CaptureQueue::Arrival earlier, CaptureQueue::Arrival later) const;
 
@@ -66,8 +57,7 @@ private:
   OrderChoice order_ = OrderChoice::Auto;
   bool hflip_ = false;
   bool vflip_ = false;
-  std::optional<float> exposureMs_;
-  std::optional<float> gain_;
+  FixedExposure fixed_;
   EncodingChoice encoding_;
 
   Camera camera_;
@@ -102,8 +92,8 @@ Params V4l2Source::params() {
        "For a driver that reports the wrong order."},
       {"hflip", &hflip_, "Has the sensor mirror the picture."},
       {"vflip", &vflip_, "Has the sensor turn the picture upside down."},
-      {"exposure_ms", &exposureMs_, Range{0.001, 10000}, "A fixed exposure time. A frame's time caps it."},
-      {"gain", &gain_, Range{1, 1024}, "A fixed analogue gain."},
+      fixed_.msParam(),
+      fixed_.gainParam(),
       encoding_.matrixParam("The matrix of a YUV camera; auto is the driver's."),
       encoding_.rangeParam("The range of a YUV camera; auto is the driver's."),
   };
@@ -132,13 +122,16 @@ StreamInfo V4l2Source::open() {
   StreamInfo info{.format = frame, .fps = fps_, .sensorName = sensorModel(camera_.sensor())};
   if (frame.isRaw())
     info.sensor = SensorFacts::of(camera_.sensor()).profile(frame.pixel.bits);
-  info.exposure = freeExposure();
+  fixed_.warnIfUnmet(sensor_->limits(), camera_.controlNode());
+  // A camera that develops its own picture also runs its own exposure.
+  if (frame.isRaw())
+    info.exposure = fixed_.narrow(sensor_->limits());
   return info;
 }
 
 void V4l2Source::flip() {
   if (!sensor_->setFlips(hflip_, vflip_))
-    warnOnce(fmt::format("{} cannot flip as source.hflip and source.vflip ask", camera_.controlNode()));
+    log::warnOnce("{} cannot flip as source.hflip and source.vflip ask", camera_.controlNode());
 }
 
 Mode V4l2Source::pickMode() {
@@ -162,14 +155,14 @@ void V4l2Source::setFormat(Mode mode) {
   const FrameFormat& frame = format_.frame;
   if ((!wish_.size.empty() && frame.size != wish_.size) ||
       (wish_.pixel && !isSameLayout(frame.pixel, *wish_.pixel)))
-    warnOnce(fmt::format("{} gives {}, its nearest to what was asked for", node_->path(), frame.describe()));
+    log::warnOnce("{} gives {}, its nearest to what was asked for", node_->path(), frame.describe());
 }
 
 void V4l2Source::applyOverrides() {
   FrameFormat& frame = format_.frame;
   if (stride_ != 0 && stride_ != frame.stride) {
-    warnOnce(fmt::format("{} reports a stride of {}; using {}, as source.stride says", node_->path(),
-                         frame.stride, stride_));
+    log::warnOnce("{} reports a stride of {}; using {}, as source.stride says", node_->path(), frame.stride,
+                  stride_);
     frame.stride = stride_;
   }
   frame.shift = shift_.value_or(isJetson_ ? jetson::sampleShift(jetson::thisSoc(), frame.pixel) : 0);
@@ -193,35 +186,17 @@ void V4l2Source::setRate() {
       sensor_->configure(route ? sizeAt(route->sensor()) : format_.frame.size, wanted);
   fps_ = byControls.value_or(byInterval.value_or(wanted));
   if (wish_.fps && std::abs(fps_.value() / wanted.value() - 1) > 0.01)
-    warnOnce(fmt::format("{} runs at {:.4g} fps, its nearest to {}", node_->path(), fps_.value(),
-                         toString(wanted)));
-}
-
-/// What is left to automatic exposure.
-std::optional<ExposureLimits> V4l2Source::freeExposure() const {
-  std::optional<ExposureLimits> limits = sensor_->limits();
-  if (exposureMs_ && !limits)
-    warnOnce(fmt::format("{} has no exposure control for source.exposure_ms", camera_.controlNode()));
-  if (gain_ && (!limits || limits->lowestGain == limits->highestGain))
-    warnOnce(fmt::format("{} has no gain control of a known scale for source.gain", camera_.controlNode()));
-  // A camera that develops its own picture also runs its own exposure.
-  if (!limits || !format_.frame.isRaw() || (exposureMs_ && gain_))
-    return std::nullopt;
-  if (exposureMs_)
-    limits->shortestMs = limits->longestMs = std::clamp(*exposureMs_, limits->shortestMs, limits->longestMs);
-  if (gain_)
-    limits->lowestGain = limits->highestGain = std::clamp(*gain_, limits->lowestGain, limits->highestGain);
-  return limits;
+    log::warnOnce("{} runs at {:.4g} fps, its nearest to {}", node_->path(), fps_.value(), toString(wanted));
 }
 
 void V4l2Source::start() {
-  if (exposureMs_ || gain_)
+  if (fixed_.ms || fixed_.gain)
     requestExposure({0, 0});
   queue_ = std::make_unique<CaptureQueue>(*node_, format_);
 }
 
 void V4l2Source::requestExposure(const ExposureRequest& request) {
-  sensor_->request({exposureMs_.value_or(request.exposureMs), gain_.value_or(request.analogueGain)});
+  sensor_->request(fixed_.over(request));
 }
 
 uint64_t V4l2Source::framesBetween(CaptureQueue::Arrival earlier, CaptureQueue::Arrival later) const {
