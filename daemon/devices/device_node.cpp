@@ -54,10 +54,13 @@ void DeviceNode::control(unsigned long request, void* argument, std::string_view
     throw Error("{}: cannot {}: {}", path_, action, std::strerror(reason));
 }
 
-Mapping::Mapping(const DeviceNode& node, off_t offset, size_t length) {
-  void* start = mmap(nullptr, length, PROT_READ | PROT_WRITE, MAP_SHARED, node.fd(), offset);
+Mapping::Mapping(const DeviceNode& node, off_t offset, size_t length)
+    : Mapping(node.fd(), node.path(), offset, length) {}
+
+Mapping::Mapping(int fd, std::string_view owner, off_t offset, size_t length) {
+  void* start = mmap(nullptr, length, PROT_READ | PROT_WRITE, MAP_SHARED, fd, offset);
   if (start == MAP_FAILED)
-    throw Error("{}: cannot map a buffer: {}", node.path(), std::strerror(errno));
+    throw Error("{}: cannot map a buffer: {}", owner, std::strerror(errno));
   bytes_ = {static_cast<uint8_t*>(start), length};
 }
 

@@ -37,6 +37,8 @@ private:
 class Mapping {
 public:
   Mapping(const DeviceNode& node, off_t offset, size_t length);
+  /// For a descriptor that is no node, such as a dma-buf. Errors name `owner`.
+  Mapping(int fd, std::string_view owner, off_t offset, size_t length);
   Mapping(Mapping&& other) noexcept : bytes_(std::exchange(other.bytes_, {})) {}
   ~Mapping();
 

@@ -1,3 +1,4 @@
 target_sources(daemon PRIVATE file_source.cpp)
+add_subdirectory(libcamera)
 add_subdirectory(simulated)
 add_subdirectory(v4l2)

@@ -1,6 +1,7 @@
 #include "daemon/sources/registry.h"
 
 #include "daemon/sources/file_source.h"
+#include "daemon/sources/libcamera/libcamera_source.h"
 #include "daemon/sources/simulated/simulated_source.h"
 #include "daemon/sources/v4l2/v4l2_source.h"
 #include "isp/base/error.h"
@@ -12,6 +13,7 @@ const std::vector<SourceType>& sourceTypes() {
   static const std::vector<SourceType> kTypes{
       {"v4l2", "A camera, through Video4Linux: raw sensors, USB webcams and Jetson.", makeV4l2Source},
       {"file", "Reads frames from a file, a numbered sequence or a pipe.", makeFileSource},
+      {"libcamera", "A sensor's raw frames, through libcamera.", makeLibcameraSource},
       {"simulated", "A raw camera pointed at a drawn, moving scene.", makeSimulatedSource},
   };
   return kTypes;

@@ -16,7 +16,7 @@ struct LibcameraFormat {
 struct LibcameraCamera {
   std::string id;
   std::string model;
-  std::vector<LibcameraFormat> rawFormats;  ///< Best first; none if it gives only RGB or YUV.
+  std::vector<LibcameraFormat> rawFormats;  ///< None if it gives only RGB or YUV.
 };
 
 /// The cameras that libcamera finds; none in a build without it. Throws Error if libcamera cannot start, or

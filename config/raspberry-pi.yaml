@@ -1,0 +1,16 @@
+# A Raspberry Pi camera module, through libcamera, as a webcam at /dev/video42.
+# libcamera runs the exposure here. This file has not been run on a Pi.
+version: 1
+source:
+  type: libcamera
+  # camera: imx219    # With several modules, one that `ispd devices` lists.
+  size: 1640x1232     # The nearest mode is taken. This one has the whole view of Camera Module 2.
+  fps: 30
+stages:               # The Pi has no OpenCL driver for its GPU, so the chain is short enough for its CPU.
+  - black_level
+  - white_balance
+  - demosaic
+  - color_matrix
+  - tone
+sinks:
+  - {type: loopback, device: /dev/video42, format: YUYV, size: 1280x960}

@@ -1,0 +1,10 @@
+target_sources(daemon PRIVATE libcamera_source.cpp)
+
+pkg_check_modules(LIBCAMERA IMPORTED_TARGET libcamera>=0.0.3)
+optional_part(LIBCAMERA "${LIBCAMERA_FOUND}" "libcamera (libcamera-dev)")
+if(ISPD_LIBCAMERA)
+  target_sources(daemon PRIVATE capture.cpp log_relay.cpp manager.cpp)
+  target_link_libraries(daemon PRIVATE PkgConfig::LIBCAMERA)
+else()
+  target_sources(daemon PRIVATE left_out.cpp)
+endif()

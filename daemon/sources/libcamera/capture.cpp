@@ -1,0 +1,241 @@
+#include "daemon/sources/libcamera/capture.h"
+
+#include <libcamera/camera.h>
+#include <libcamera/control_ids.h>
+#include <libcamera/framebuffer_allocator.h>
+#include <libcamera/property_ids.h>
+#include <libcamera/version.h>
+#include <linux/dma-buf.h>
+#include <linux/videodev2.h>
+#include <sys/ioctl.h>
+
+#include <algorithm>
+#include <cmath>
+#include <condition_variable>
+#include <cstring>
+#include <mutex>
+
+#include "daemon/devices/device_node.h"
+#include "daemon/sources/libcamera/manager.h"
+#include "isp/base/error.h"
+
+namespace ispd {
+namespace {
+
+namespace lc = libcamera;
+
+/// Keeps other programs from a camera.
+class Claim {
+public:
+  explicit Claim(std::shared_ptr<lc::Camera> camera) : camera_(std::move(camera)) {
+    if (const int result = camera_->acquire(); result < 0)
+      throw Error("libcamera cannot take the camera {}: {}", camera_->id(),
+                  result == -EBUSY ? "another program is using it" : std::strerror(-result));
+  }
+  Claim(const Claim&) = delete;
+  Claim& operator=(const Claim&) = delete;
+  ~Claim() { camera_->release(); }
+
+private:
+  std::shared_ptr<lc::Camera> camera_;
+};
+
+lc::FrameBuffer& bufferOf(const lc::Request& request) {
+  return *request.buffers().begin()->second;
+}
+
+class Capture final : public LibcameraCapture {
+public:
+  explicit Capture(const LibcameraRequest& request);
+  ~Capture() override;
+
+  const LibcameraStream& stream() const override { return stream_; }
+  void setExposure(const ExposureRequest& request) override;
+  void start() override;
+  bool waitForFrame(std::chrono::milliseconds timeout) override;
+  FrameMetadata read(std::span<uint8_t> frame) override;
+
+private:
+  void adoptControls(Fraction rate);
+  void makeRequests();
+  void queue(lc::Request& request);
+  void onCompleted(lc::Request* request);
+  bool isUnplugged() const;
+  void check(int result, std::string_view action) const;
+
+  LibcameraManager manager_;
+  std::shared_ptr<lc::Camera> camera_;
+  Claim claim_{camera_};
+  std::optional<DeviceNode> node_;
+  LibcameraStream stream_;
+  std::unique_ptr<lc::CameraConfiguration> configuration_;
+  lc::FrameBufferAllocator allocator_{camera_};
+  std::vector<std::unique_ptr<lc::Request>> requests_;
+  std::vector<Mapping> mappings_;  ///< By each request's cookie.
+  lc::ControlList unsent_{lc::controls::controls};
+  lc::Request* newest_ = nullptr;
+  std::optional<unsigned> lastSequence_;
+
+  // Shared with libcamera's thread.
+  std::mutex mutex_;
+  std::condition_variable arrival_;
+  std::vector<lc::Request*> completed_;
+};
+
+Capture::Capture(const LibcameraRequest& request)
+    : manager_(request.camera),
+      camera_(manager_.find()),
+      configuration_(configureRawStream(*camera_, request, stream_)) {
+  if (const std::optional<std::string> path = manager_.videoNodeOf(*camera_))
+    node_.emplace(*path);
+  adoptControls(request.wish.fps.value_or(v4l2::kUsualRate));
+  camera_->requestCompleted.connect(this, &Capture::onCompleted);
+}
+
+Capture::~Capture() {
+  // libcamera aborts if it stops a camera that has gone, unless udev has told it first. Any call through its
+  // thread then serves to wait until that has done with our requests.
+  if (isUnplugged())
+    camera_->invokeMethod(&lc::Camera::release, lc::ConnectionTypeBlocking);
+  else
+    camera_->stop();
+  camera_->requestCompleted.disconnect(this);
+}
+
+void Capture::adoptControls(Fraction rate) {
+  const lc::ControlInfoMap& controls = camera_->controls();
+  const auto exposure = controls.find(&lc::controls::ExposureTime);
+  const auto gain = controls.find(&lc::controls::AnalogueGain);
+  if (exposure == controls.end() || gain == controls.end())
+    return;
+  ExposureLimits limits{exposure->second.min().get<int32_t>() / 1e3f,
+                        exposure->second.max().get<int32_t>() / 1e3f, gain->second.min().get<float>(),
+                        gain->second.max().get<float>()};
+
+  if (const auto range = controls.find(&lc::controls::FrameDurationLimits); range != controls.end()) {
+    const int64_t wanted = std::llround(1e6 / rate.value());
+    const int64_t microseconds =
+        std::max(std::min(wanted, range->second.max().get<int64_t>()), range->second.min().get<int64_t>());
+    const std::array<int64_t, 2> fixed{microseconds, microseconds};
+    unsent_.set(lc::controls::FrameDurationLimits, lc::Span<const int64_t, 2>(fixed));
+    stream_.fps = microseconds == wanted ? rate : Fraction{1'000'000, static_cast<int>(microseconds)};
+    limits.longestMs = std::min(limits.longestMs, microseconds / 1e3f);
+  }
+  stream_.exposure = limits;
+  // Every such handler lists AeEnable, but only Raspberry Pi's meter a raw stream. They alone have this
+  // property.
+  stream_.runsExposure = camera_->properties().contains(lc::properties::SensorSensitivity.id());
+}
+
+void Capture::setExposure(const ExposureRequest& request) {
+  if (request.exposureMs > 0)
+    unsent_.set(lc::controls::ExposureTime, static_cast<int32_t>(std::lround(request.exposureMs * 1e3)));
+  if (request.analogueGain > 0)
+    unsent_.set(lc::controls::AnalogueGain, request.analogueGain);
+#if LIBCAMERA_VERSION_MAJOR > 0 || LIBCAMERA_VERSION_MINOR >= 5
+  // Before these modes came, a value was enough to end its own automation.
+  if (request.exposureMs > 0)
+    unsent_.set(lc::controls::ExposureTimeMode, lc::controls::ExposureTimeModeManual);
+  if (request.analogueGain > 0)
+    unsent_.set(lc::controls::AnalogueGainMode, lc::controls::AnalogueGainModeManual);
+#endif
+}
+
+void Capture::makeRequests() {
+  lc::Stream* stream = configuration_->at(0).stream();
+  check(allocator_.allocate(stream), "get buffers");
+  for (const auto& buffer : allocator_.buffers(stream)) {
+    const lc::FrameBuffer::Plane& plane = buffer->planes()[0];
+    if (plane.length < stream_.format.byteSize())
+      throw Error("{}: libcamera's buffers are too small for {}", stream_.model, stream_.format.describe());
+    const auto& request = requests_.emplace_back(camera_->createRequest(mappings_.size()));
+    check(request ? request->addBuffer(stream, buffer.get()) : -ENODEV, "make a request");
+    mappings_.emplace_back(plane.fd.get(), stream_.model, 0, plane.offset + plane.length);
+  }
+}
+
+void Capture::start() {
+  makeRequests();
+  // Some handlers ignore the controls given here, so they also go with the first request.
+  check(camera_->start(&unsent_), "start the stream");
+  for (const auto& request : requests_)
+    queue(*request);
+}
+
+void Capture::queue(lc::Request& request) {
+  request.reuse(lc::Request::ReuseBuffers);
+  for (const auto& [id, value] : unsent_)
+    request.controls().set(id, value);
+  unsent_.clear();
+  check(camera_->queueRequest(&request), "queue a request");
+}
+
+void Capture::onCompleted(lc::Request* request) {
+  const std::lock_guard lock(mutex_);
+  completed_.push_back(request);
+  arrival_.notify_one();
+}
+
+bool Capture::waitForFrame(std::chrono::milliseconds timeout) {
+  std::vector<lc::Request*> completed;
+  {
+    std::unique_lock lock(mutex_);
+    arrival_.wait_for(lock, timeout, [&] { return newest_ || !completed_.empty(); });
+    completed.swap(completed_);
+  }
+  if (isUnplugged())
+    throw Error("{} was unplugged", stream_.model);
+  for (lc::Request* request : completed) {
+    if (request->status() == lc::Request::RequestCancelled)
+      throw Error("{}: libcamera has given up the stream", stream_.model);
+    // Besides damaged frames, this passes over those taken while the handler's exposure settles.
+    const bool isGood = bufferOf(*request).metadata().status == lc::FrameMetadata::FrameSuccess;
+    if (lc::Request* unwanted = isGood ? std::exchange(newest_, request) : request)
+      queue(*unwanted);
+  }
+  return newest_ != nullptr;
+}
+
+FrameMetadata Capture::read(std::span<uint8_t> frame) {
+  if (!newest_ || frame.size() < stream_.format.byteSize())
+    throw Error("{} was read before a frame arrived, or into too small a buffer", stream_.model);
+  lc::Request& request = *std::exchange(newest_, nullptr);
+  const lc::FrameBuffer& buffer = bufferOf(request);
+  const lc::FrameBuffer::Plane& plane = buffer.planes()[0];
+  // A buffer that cannot be synchronised has no need of it.
+  const auto synchronise = [&](uint64_t edge) {
+    dma_buf_sync access{edge | DMA_BUF_SYNC_READ};
+    ioctl(plane.fd.get(), DMA_BUF_IOCTL_SYNC, &access);
+  };
+  synchronise(DMA_BUF_SYNC_START);
+  std::memcpy(frame.data(), mappings_[request.cookie()].bytes().data() + plane.offset,
+              stream_.format.byteSize());
+  synchronise(DMA_BUF_SYNC_END);
+
+  const unsigned sequence = buffer.metadata().sequence;
+  const FrameMetadata metadata{sequence, static_cast<int64_t>(buffer.metadata().timestamp),
+                               request.metadata().get(lc::controls::ExposureTime).value_or(0) / 1e3f,
+                               request.metadata().get(lc::controls::AnalogueGain).value_or(1.0f),
+                               lastSequence_ && sequence != *lastSequence_ + 1};
+  lastSequence_ = sequence;
+  queue(request);
+  return metadata;
+}
+
+bool Capture::isUnplugged() const {
+  v4l2_capability ignored{};
+  return node_ && node_->tryControl(VIDIOC_QUERYCAP, &ignored) == ENODEV;
+}
+
+void Capture::check(int result, std::string_view action) const {
+  if (result < 0)
+    throw Error("{}: libcamera cannot {}: {}", stream_.model, action, std::strerror(-result));
+}
+
+}  // namespace
+
+std::unique_ptr<LibcameraCapture> openLibcameraCapture(const LibcameraRequest& request) {
+  return std::make_unique<Capture>(request);
+}
+
+}  // namespace ispd

@@ -1,0 +1,137 @@
+"""The libcamera source, on vimc."""
+
+import subprocess
+import unittest
+from pathlib import Path
+
+import lab
+
+WIDTH, HEIGHT = 320, 240
+DRIVER = Path("/sys/bus/platform/drivers/vimc")
+# vimc shows bars at 75%: white, yellow, cyan, green, magenta, red, blue and black.
+BARS = [(1, 1, 1), (1, 1, 0), (0, 1, 1), (0, 1, 0), (1, 0, 1), (1, 0, 0), (0, 0, 1), (0, 0, 0)]
+LEVEL = 191
+
+
+def compile_kernels(raw_format, out_format):
+    lab.process(bytes(WIDTH * HEIGHT * (1 if raw_format.endswith("8") else 2)), "--format", raw_format,
+                "--size", f"{WIDTH}x{HEIGHT}", "--stages", "demosaic", "--out-format", out_format)
+
+
+def bar_middles(step):
+    """Returns the offset of each bar's middle, below vimc's text, with `step` bytes a pixel."""
+    return [step * (200 * WIDTH + (2 * bar + 1) * WIDTH // 16) for bar in range(len(BARS))]
+
+
+def shows_bars(yuyv):
+    luma = [16 + 219 * LEVEL / 255 * (0.299 * r + 0.587 * g + 0.114 * b) for r, g, b in BARS]
+    return all(abs(yuyv[at] - wanted) <= 2 for at, wanted in zip(bar_middles(2), luma))
+
+
+def sensor_streams():
+    found = subprocess.run(["pgrep", "vimc-streamer"], stdout=subprocess.DEVNULL)
+    return found.returncode == 0
+
+
+def open_nodes(daemon):
+    names = set()
+    for descriptor in Path(f"/proc/{daemon.process.pid}/fd").iterdir():
+        try:
+            names.add(str(descriptor.readlink()))
+        except FileNotFoundError:
+            pass
+    return {name for name in names if name.startswith(("/dev/video", "/dev/media", "/dev/v4l", "/dmabuf"))}
+
+
+def check(source):
+    config = lab.WORK / "libcamera.yaml"
+    config.write_text(f"version: 1\nsource: {{type: libcamera, {source}}}\n"
+                      "sinks: [{type: file, path: unused.y4m}]\n")
+    return subprocess.run(["ispd", "check", config], capture_output=True, text=True, timeout=60)
+
+
+class RawCamera(unittest.TestCase):
+    def setUp(self):
+        self.enterContext(lab.load_module("vimc-raw"))
+
+    def assert_bars(self, source, bars, level):
+        with lab.Daemon(f"""
+                source: {{type: libcamera, {source}}}
+                stages: [demosaic]
+                sinks: [{{type: file, path: bars.rgb}}]""", "--frames", "3") as daemon:
+            self.assertEqual(daemon.wait(), 0, daemon.log)
+        self.assertNotIn("libcamera:", daemon.log)
+        for frame in lab.split_frames((lab.WORK / "bars.rgb").read_bytes(), 3):
+            self.assertEqual(len(frame), 3 * WIDTH * HEIGHT)
+            for at, bar in zip(bar_middles(3), bars):
+                for seen, lit in zip(frame[at:at + 3], bar):
+                    self.assertAlmostEqual(seen, lit * level, delta=2, msg=f"bar {bar} with {source}")
+
+    def test_colours_flips_and_exposure(self):
+        compile_kernels("SGRBG10", "RGB24")
+        compile_kernels("SRGGB8", "RGB24")
+        self.assert_bars("", BARS, LEVEL)
+        # 10 ms at a gain of 1 gives the plain pattern.
+        self.assert_bars("camera: sensor a, format: SRGGB8, hflip: true, fps: 10, exposure_ms: 2.5, gain: 3",
+                         BARS[::-1], LEVEL * 3 / 4)
+        # A frame is 240 lines and the blanking, at 0.1 ms each.
+        [sensor] = lab.video_nodes("Sensor A")
+        self.assertIn(": 760", lab.run("v4l2-ctl", "-d", sensor, "-C", "vertical_blanking"))
+
+    def test_errors_say_what_there_is(self):
+        result = check("format: SRGGB12")
+        self.assertEqual(result.returncode, 2)
+        self.assertIn("320x240 SGRBG10, 320x240 SRGGB8", result.stderr)
+        self.assertRegex(check("camera: imx219").stderr, "no camera 'imx219'; it has Sensor A")
+
+    def test_on_demand_and_recovery(self):
+        compile_kernels("SGRBG10", "YUYV")
+        [node] = self.enterContext(lab.load_loopback())
+        daemon = self.enterContext(lab.Daemon(f"""
+            source: {{type: libcamera}}
+            stages: [demosaic]
+            sinks: [{{type: loopback, device: {node}, format: YUYV}}]"""))
+        lab.wait_for_producer(node)
+
+        def wait_for_bars(reader):
+            start = len(reader.frames)
+            lab.wait_until(lambda: any(map(shows_bars, reader.frames[start:])), "the bars")
+
+        with lab.Reader(node, 2 * WIDTH * HEIGHT) as reader:
+            wait_for_bars(reader)
+            self.assertTrue(sensor_streams())
+
+            # Starting libcamera in another process would reset the sensor's flips.
+            [sensor] = lab.video_nodes("Sensor A")
+            lab.run("v4l2-ctl", "-d", sensor, "-c", "vertical_flip=1")
+            self.assertIn("is busy", check("").stderr)
+            self.assertIn(": 1", lab.run("v4l2-ctl", "-d", sensor, "-C", "vertical_flip"))
+
+            # libcamera must be survived whether or not udev tells it of the loss.
+            for udev_is_late in (False, True):
+                if udev_is_late:
+                    lab.run("udevadm", "control", "--stop-exec-queue")
+                try:
+                    (DRIVER / "unbind").write_text("vimc.0")
+                    lab.wait_until(lambda: not shows_bars(reader.frames[-1]), "the placeholder")
+                finally:
+                    lab.run("udevadm", "control", "--start-exec-queue")
+                (DRIVER / "bind").write_text("vimc.0")
+                wait_for_bars(reader)
+            self.assertTrue(reader.connected)
+
+        lab.wait_until(lambda: not sensor_streams() and open_nodes(daemon) == {node}, "the sensor's release")
+        with lab.Reader(node, 2 * WIDTH * HEIGHT) as reader:
+            wait_for_bars(reader)
+        self.assertEqual(daemon.stop(), 0, daemon.log)
+        self.assertIn("Sensor A was unplugged", daemon.log)
+        # libcamera started at least five times, and greets and warns each time.
+        relayed = [line for line in daemon.log.splitlines() if ".cpp:" in line]
+        self.assertEqual(len(relayed), len(set(relayed)), daemon.log)
+        self.assertTrue(all("libcamera: ERROR" in line for line in relayed), daemon.log)
+
+
+class ProcessedCamera(unittest.TestCase):
+    def test_rgb_in_place_of_raw_is_reported(self):
+        self.enterContext(lab.load_module("vimc"))
+        self.assertRegex(check("").stderr, "gives only (BGR|RGB)888 from 'Sensor B', and no raw stream")
