@@ -38,6 +38,15 @@ def process(frames: bytes, *options: object) -> bytes:
     return (WORK / "process.out").read_bytes()
 
 
+def process_for_each(config: str, sinks: list[str]) -> list[bytes]:
+    """Like process(), for a configuration with several sinks. Each is given by its format and size keys."""
+    files = [f"{{type: file, name: out{index}, path: process.{index}, range: limited, {keys}}}"
+             for index, keys in enumerate(sinks)]
+    (WORK / "process.yaml").write_text(f"version: 1\n{config}\nsinks: [{', '.join(files)}]\n")
+    _ask({"ispd": ["run", "-c", "process.yaml", "--frames", "1"]})
+    return [(WORK / f"process.{index}").read_bytes() for index in range(len(sinks))]
+
+
 @dataclass
 class Screen:
     width: int
