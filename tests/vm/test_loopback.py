@@ -143,4 +143,4 @@ class Loopback013(LoopbackTests, unittest.TestCase):
             readers.append(self.enterContext(lab.Reader(node, len(frame))))
         for reader, frame in zip(readers, expected):
             reader.wait_for([frame])
-        self.assertEqual([format_of(node) for node in nodes], ["YUYV:320x240", "NV12:160x120", "YU12:200x100"])
+        self.assertEqual(list(map(format_of, nodes)), ["YUYV:320x240", "NV12:160x120", "YU12:200x100"])

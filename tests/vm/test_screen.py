@@ -29,7 +29,8 @@ class Screen(unittest.TestCase):
         self.enterContext(lab.load_module("bochs"))
         self.addCleanup(Path("/sys/class/vtconsole/vtcon1/bind").write_text, "0")
         Path("/dev/tty1").write_text("The console\n")
-        console = lab.wait_until(lambda: any((dump := lab.screen_dump("console")).rgb) and dump, "the console")
+        lab.wait_until(lambda: any(lab.screen_dump("console").rgb), "the console")
+        console = lab.screen_dump("console")
 
         # While the card is open here, the kernel will not bring the console back by itself.
         owner = self.enterContext(open(CARD, "r+b", buffering=0))

@@ -18,7 +18,7 @@ constexpr std::chrono::milliseconds kLinkCheckTime{200};
 /// The cards that have such a connector, first those where it is known to have a screen.
 std::vector<std::string> findCards(const std::string& connector) {
   std::vector<Display> displays = listDisplays();
-  std::ranges::stable_partition(displays, &Display::connected);
+  std::stable_partition(displays.begin(), displays.end(), std::mem_fn(&Display::connected));
   std::vector<std::string> names;
   std::vector<std::string> cards;
   for (const Display& display : displays) {

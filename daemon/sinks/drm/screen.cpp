@@ -47,8 +47,8 @@ std::vector<Connector> findScreens(const Card& card, const drmModeRes& resources
   if (found.empty())
     throw Error("{}: no screen is plugged into {}", card.node().path(),
                 name.empty() ? "any connector" : name);
-  std::ranges::stable_partition(found,
-                                [](const Connector& each) { return each->connection == DRM_MODE_CONNECTED; });
+  std::stable_partition(found.begin(), found.end(),
+                        [](const Connector& each) { return each->connection == DRM_MODE_CONNECTED; });
   return found;
 }
 
@@ -143,7 +143,7 @@ void Screen::findPlanes(int crtcIndex) {
       planes_.push_back(
           {card_->object(plane->plane_id), {plane->formats, plane->formats + plane->count_formats}});
   }
-  std::ranges::stable_partition(planes_, &Plane::isPrimary);
+  std::stable_partition(planes_.begin(), planes_.end(), std::mem_fn(&Plane::isPrimary));
   if (planes_.empty() || !planes_.front().isPrimary())
     throw Error("{} has no primary plane for {}", card_->node().path(), name_);
 }

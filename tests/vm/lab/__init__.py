@@ -11,6 +11,7 @@ from .vivid import Vivid
 
 __all__ = [
     "Daemon", "LOOPBACK_VERSIONS", "Reader", "Scene", "Screen", "Vivid", "WORK", "background", "bayer_frames",
-    "load_loopback", "load_module", "process", "read_with_ffmpeg", "read_with_v4l2_ctl", "run", "screen_dump",
-    "split_frames", "suspend_and_resume", "video_nodes", "wait_for_producer", "wait_until",
+    "load_loopback", "load_module", "process", "process_for_each", "read_with_ffmpeg", "read_with_v4l2_ctl",
+    "run", "screen_dump", "split_frames", "suspend_and_resume", "video_nodes", "wait_for_producer",
+    "wait_until",
 ]
