@@ -30,7 +30,7 @@ std::vector<Control> listControls(const DeviceNode& node);
 /// Nothing if the control is absent or cannot be read.
 std::optional<int64_t> readControl(const DeviceNode& node, uint32_t id);
 /// Returns the value that the driver took. Throws Error.
-int64_t writeControl(const DeviceNode& node, const Control& control, double value);
+int64_t writeControl(const DeviceNode& node, const Control& control, double wanted);
 /// Returns false if the control is absent or read-only.
 bool writeControlIfPresent(const DeviceNode& node, uint32_t id, double value);
 

@@ -8,40 +8,16 @@
 #include <algorithm>
 #include <cerrno>
 #include <cstring>
-#include <filesystem>
 #include <fstream>
-#include <tuple>
 
+#include "daemon/devices/loopbacks.h"
 #include "isp/base/error.h"
 #include "isp/base/text.h"
 
 namespace ispd {
 namespace {
 
-constexpr std::string_view kLoadTheModule = "load the module: sudo modprobe v4l2loopback exclusive_caps=1";
 constexpr uint32_t kKeepFormatControl = V4L2_CID_USER_BASE | 0xf000;
-
-struct Listed {
-  std::string path;
-  std::string label;
-};
-
-/// Those labelled for ispd, then the others, each by number. Opening nodes to ask would wake real cameras.
-std::vector<Listed> listLoopbacks() {
-  std::vector<Listed> found;
-  std::error_code ignored;
-  for (const auto& entry : std::filesystem::directory_iterator("/sys/class/video4linux", ignored)) {
-    if (!std::filesystem::exists(entry.path() / "max_openers", ignored))
-      continue;
-    Listed& listed = found.emplace_back(Listed{"/dev/" + entry.path().filename().string()});
-    std::getline(std::ifstream(entry.path() / "name"), listed.label);
-  }
-  std::ranges::sort(found, {}, [](const Listed& listed) {
-    return std::tuple(lowercase(listed.label).find("ispd") == std::string::npos, listed.path.size(),
-                      listed.path);
-  });
-  return found;
-}
 
 /// Only a device with exclusive_caps shows this.
 bool hasProducer(const DeviceNode& node, const v4l2_capability& capability) {
@@ -75,7 +51,7 @@ LoopbackNode LoopbackNode::claim(const std::string& device) {
 
   std::vector<std::string> labels;
   std::vector<std::string> refusals;
-  for (const Listed& listed : listLoopbacks()) {
+  for (const Loopback& listed : listLoopbacks()) {
     labels.push_back(listed.label);
     if (!device.empty() && lowercase(listed.label) != lowercase(device))
       continue;
@@ -86,13 +62,13 @@ LoopbackNode LoopbackNode::claim(const std::string& device) {
     }
   }
   if (labels.empty())
-    throw Error("there is no loopback device; {}", kLoadTheModule);
+    throw Error("there is no loopback device; {}", kLoadLoopbackModule);
   if (refusals.empty())
     throw Error("no loopback device has the label '{}'; {}", device, suggest(device, labels));
   throw Error("{}", join(refusals, "; "));
 }
 
-LoopbackNode::LoopbackNode(const std::string& path) : node_(path, kLoadTheModule) {
+LoopbackNode::LoopbackNode(const std::string& path) : node_(path, kLoadLoopbackModule) {
   v4l2_capability capability{};
   if (node_.tryControl(VIDIOC_QUERYCAP, &capability) != 0 ||
       std::string_view(reinterpret_cast<const char*>(capability.driver)) != "v4l2 loopback")

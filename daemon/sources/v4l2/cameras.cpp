@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <fstream>
 #include <tuple>
 
+#include "daemon/devices/loopbacks.h"
 #include "daemon/devices/sensor_facts.h"
 #include "daemon/sources/v4l2/route_formats.h"
 #include "isp/base/error.h"
@@ -14,8 +14,6 @@ namespace ispd::v4l2 {
 namespace {
 
 namespace fs = std::filesystem;
-
-constexpr std::string_view kVideoClass = "/sys/class/video4linux";
 
 /// The devices that the kernel lists in `folder`, in order of number.
 std::vector<std::string> devicesIn(const fs::path& folder, std::string_view prefix) {
@@ -37,6 +35,8 @@ public:
       noteFailure([&] {
         const MediaGraph& graph = graphs_.emplace_back("/dev/" + name);
         std::ranges::move(graph.routes(), std::back_inserter(routes_));
+        if (graph.lacksSensor())
+          throw Error("/dev/{} has no sensor; check the cable, and look in 'dmesg' for its driver", name);
       });
     }
   }
@@ -148,14 +148,11 @@ std::string Survey::lastingName(const Camera& camera) const {
 
 Survey surveyDevices() {
   Surveyor surveyor;
-  for (const std::string& name : devicesIn(kVideoClass, "video")) {
-    const fs::path attributes = fs::path(kVideoClass) / name;
+  const std::vector<Loopback> loopbacks = listLoopbacks();
+  for (const std::string& name : devicesIn("/sys/class/video4linux", "video")) {
     const std::string path = "/dev/" + name;
-    if (std::error_code ignored; fs::exists(attributes / "max_openers", ignored)) {
-      Loopback& loopback = surveyor.survey.loopbacks.emplace_back(Loopback{path});
-      std::getline(std::ifstream(attributes / "name"), loopback.label);
+    if (std::ranges::find(loopbacks, path, &Loopback::path) != loopbacks.end())
       continue;
-    }
     surveyor.noteFailure([&] {
       if (const VideoNode node(path); node.capturesVideo())
         surveyor.addCameras(node, path);

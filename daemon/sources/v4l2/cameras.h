@@ -29,14 +29,8 @@ struct Camera {
   std::vector<Mode> readModes(const VideoNode& video) const;
 };
 
-struct Loopback {
-  std::string node;
-  std::string label;
-};
-
 struct Survey {
-  std::vector<Camera> cameras;  ///< Best first. A sensor appears once for each node that it can reach.
-  std::vector<Loopback> loopbacks;
+  std::vector<Camera> cameras;        ///< Best first. A sensor appears once for each node that it can reach.
   std::vector<std::string> problems;  ///< Nodes that could not be asked, with the cure.
 
   /// By card name, bus or sensor name, in any letter case; failing that, by a part of one. Null if none fits.

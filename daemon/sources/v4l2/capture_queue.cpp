@@ -99,7 +99,7 @@ void CaptureQueue::enqueue(uint32_t index) const {
   node_.control(VIDIOC_QBUF, BufferInfo(node_.bufferType(), index).get(), "queue a buffer");
 }
 
-std::optional<CaptureQueue::Filled> CaptureQueue::dequeue() const {
+std::optional<CaptureQueue::Filled> CaptureQueue::dequeue() {
   BufferInfo buffer(node_.bufferType());
   const int reason = node_.tryControl(VIDIOC_DQBUF, buffer.get());
   if (reason == EAGAIN)
@@ -109,7 +109,7 @@ std::optional<CaptureQueue::Filled> CaptureQueue::dequeue() const {
     throw Error("{}: {}: {}", node_.path(), reason == ENODEV ? "the camera is gone" : "the stream failed",
                 std::strerror(reason));
   const int64_t microseconds = int64_t{buffer->timestamp.tv_sec} * 1'000'000 + buffer->timestamp.tv_usec;
-  Filled filled{buffer->index, {buffer->sequence, microseconds * 1000}};
+  Filled filled{buffer->index, {buffer->sequence, microseconds * 1000, dequeued_++}};
   for (const v4l2_plane& plane : buffer.planes()) {
     const std::span<uint8_t> mapped = buffers_.at(filled.index).at(filled.planes.size()).bytes();
     const std::span<uint8_t> used = mapped.first(std::min<size_t>(plane.bytesused, mapped.size()));
@@ -142,10 +142,8 @@ std::optional<CaptureQueue::Arrival> CaptureQueue::waitForNewest(std::chrono::mi
       break;
     if (spare->isGood)
       std::swap(spare, held_);
-    if (spare) {
+    if (spare)
       enqueue(spare->index);
-      ++passedOver_;
-    }
   }
   return held_ ? std::optional(held_->arrival) : std::nullopt;
 }

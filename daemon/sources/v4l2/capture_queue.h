@@ -16,6 +16,7 @@ public:
   struct Arrival {
     uint32_t sequence = 0;
     int64_t timestampNs = 0;
+    uint64_t buffersBefore = 0;  ///< Good and bad, since the start.
   };
 
   CaptureQueue(const VideoNode& node, CaptureFormat format);
@@ -27,8 +28,6 @@ public:
   std::optional<Arrival> waitForNewest(std::chrono::milliseconds timeout);
   /// Copies out the frame that is held, and returns its buffer to the driver.
   void take(std::span<uint8_t> frame);
-  /// Good and bad buffers that were returned unread.
-  uint64_t passedOver() const { return passedOver_; }
 
 private:
   struct Filled {
@@ -40,7 +39,7 @@ private:
 
   void mapBuffers();
   void enqueue(uint32_t index) const;
-  std::optional<Filled> dequeue() const;
+  std::optional<Filled> dequeue();
   bool isComplete(const Filled& filled) const;
 
   const VideoNode& node_;
@@ -48,7 +47,7 @@ private:
   std::vector<PlaneLayout> layout_;
   std::vector<std::vector<Mapping>> buffers_;
   std::optional<Filled> held_;
-  uint64_t passedOver_ = 0;
+  uint64_t dequeued_ = 0;
 };
 
 /// The bytes up to the last sample, without the padding after it.

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <deque>
 #include <fstream>
+#include <functional>
 #include <map>
 #include <set>
 
@@ -140,7 +141,7 @@ std::vector<Route> MediaGraph::routes() const {
 std::vector<Route> MediaGraph::routesFrom(uint32_t sensor) const {
   // Of two equal ways, the one that someone has enabled wins.
   std::vector<Link> links = links_;
-  std::ranges::stable_partition(links, &Link::isEnabled);
+  std::stable_partition(links.begin(), links.end(), std::mem_fn(&Link::isEnabled));
 
   std::vector<Route> routes;
   std::set<uint32_t> reached{sensor};
@@ -172,7 +173,31 @@ Route MediaGraph::routeAlong(std::vector<Link> links) const {
         std::ranges::any_of(route.links, competes))
       route.rivals.push_back(other);
   }
+  std::vector<uint32_t> fed;
+  for (const Link& link : route.links)
+    fed.push_back(link.source.entity);
+  for (size_t i = 0; i < fed.size(); ++i) {
+    for (const Link& other : links_) {
+      if (other.source.entity != fed[i] || !other.isEnabled || contains(route.links, other) ||
+          contains(route.rivals, other))
+        continue;
+      if (!other.isImmutable) {
+        route.rivals.push_back(other);
+      } else if (!contains(videoNodes_, other.sink.entity) && !contains(fed, other.sink.entity)) {
+        route.branches.push_back(other);
+        fed.push_back(other.sink.entity);
+      }
+    }
+  }
   return route;
+}
+
+bool MediaGraph::lacksSensor() const {
+  const auto leavesIdleReceiver = [&](const Link& link) {
+    return !link.source.node.empty() && !contains(videoNodes_, link.source.entity) &&
+           std::ranges::none_of(links_, [&](const Link& in) { return in.sink.entity == link.source.entity; });
+  };
+  return sensors_.empty() && std::ranges::any_of(links_, leavesIdleReceiver);
 }
 
 bool MediaGraph::isBehindProcessor(const std::string& videoNode) const {

@@ -30,7 +30,10 @@ struct Link {
 struct Route {
   std::string mediaNode;
   std::vector<Link> links;
-  std::vector<Link> rivals;  ///< Enabled links that lead into it from elsewhere.
+  /// The kernel checks the formats on all that is linked to a stream. These can be disabled ...
+  std::vector<Link> rivals;
+  /// ... and these, which lead off to other sub-devices, cannot.
+  std::vector<Link> branches;
 
   const Pad& sensor() const { return links.front().source; }
   const std::string& videoNode() const { return links.back().sink.node; }
@@ -46,6 +49,8 @@ public:
 
   /// The shortest from each sensor to each video node that it can reach.
   std::vector<Route> routes() const;
+  /// Whether it has a receiver, but no sensor at all.
+  bool lacksSensor() const;
   /// Whether the node takes its frames from a block that needs a sensor, or frames in memory, behind it.
   bool isBehindProcessor(const std::string& videoNode) const;
 

@@ -141,6 +141,10 @@ Mode setPadFormats(const Route& route, const VideoNode& node, Mode mode) {
                   describe(taken));
     cropNothing(link.sink, format);
   }
+  for (const Link& branch : route.branches) {
+    if (const std::optional<v4l2_mbus_framefmt> sent = formatAt(branch.source))
+      setFormatAt(branch.sink, *sent);
+  }
   const std::vector<Mode> ways = waysToStore(node, format.code, sizeOf(format));
   if (ways.empty())
     throw Error("{} receives {}, which it cannot store in a format that ispd reads", node.path(),

@@ -69,7 +69,6 @@ private:
 
   std::unique_ptr<CaptureQueue> queue_;
   std::optional<CaptureQueue::Arrival> lastArrival_;
-  uint64_t lastPassedOver_ = 0;
   FrameMetadata metadata_;
   bool hasFrame_ = false;
   SampleDepthCheck depthCheck_;
@@ -160,11 +159,9 @@ void V4l2Source::setFormat(Mode mode) {
 
 void V4l2Source::applyOverrides() {
   FrameFormat& frame = format_.frame;
-  if (stride_ != 0 && stride_ != frame.stride) {
-    log::warnOnce("{} reports a stride of {}; using {}, as source.stride says", node_->path(), frame.stride,
-                  stride_);
+  const int reportedStride = frame.stride;
+  if (stride_ != 0)
     frame.stride = stride_;
-  }
   frame.shift = shift_.value_or(isJetson_ ? jetson::sampleShift(jetson::thisSoc(), frame.pixel) : 0);
   if (order_ != OrderChoice::Auto && frame.pixel.model != ColorModel::Bayer)
     throw InputError("source.bayer_order is set, but {} gives {}", node_->path(), frame.pixel.name);
@@ -176,6 +173,9 @@ void V4l2Source::applyOverrides() {
   if (stride_ != 0 && format_.separateStrides.empty() && endOf(frame.planes().back()) > format_.bufferBytes)
     throw InputError("a stride of {} is too large: the buffers of {} hold {} bytes for {}", stride_,
                      node_->path(), format_.bufferBytes, frame.describe());
+  if (frame.stride != reportedStride)
+    log::warnOnce("{} reports a stride of {}; using {}, as source.stride says", node_->path(), reportedStride,
+                  stride_);
 }
 
 void V4l2Source::setRate() {
@@ -204,7 +204,7 @@ uint64_t V4l2Source::framesBetween(CaptureQueue::Arrival earlier, CaptureQueue::
   const int64_t frames = isJetson_
                              ? std::llround((later.timestampNs - earlier.timestampNs) * 1e-9 * fps_.value())
                              : static_cast<int32_t>(later.sequence - earlier.sequence);
-  return std::max<int64_t>(frames, 1);
+  return std::max(frames, static_cast<int64_t>(later.buffersBefore - earlier.buffersBefore));
 }
 
 bool V4l2Source::waitForFrame(std::chrono::milliseconds timeout) {
@@ -213,9 +213,7 @@ bool V4l2Source::waitForFrame(std::chrono::milliseconds timeout) {
   const std::optional<CaptureQueue::Arrival> arrival = queue_->waitForNewest(timeout);
   if (!arrival)
     return false;
-  const uint64_t passedOver = queue_->passedOver() - std::exchange(lastPassedOver_, queue_->passedOver());
-  const uint64_t step =
-      lastArrival_ ? std::max(framesBetween(*lastArrival_, *arrival), passedOver + 1) : passedOver;
+  const uint64_t step = lastArrival_ ? framesBetween(*lastArrival_, *arrival) : arrival->buffersBefore;
   metadata_ = {.sequence = metadata_.sequence + step,
                .timestampNs = arrival->timestampNs,
                .afterGap = lastArrival_ && step > 1};

@@ -47,6 +47,8 @@ FrameFormat frameOf(const Pix& pix, uint32_t stride, const std::string& path) {
   const PixelFormat* pixel = pixelFormatOf(pix.pixelformat);
   if (!pixel)
     throw Error("{}: the driver insists on {}, which ispd cannot read", path, nameOf(pix.pixelformat));
+  if (sizeOf(pix).empty())
+    throw Error("{} has no picture size; check that it has a signal", path);
   FrameFormat frame{*pixel, sizeOf(pix), static_cast<int>(stride)};
   if (pixel->model == ColorModel::Yuv)
     frame.encoding = encodingOf(pix);
