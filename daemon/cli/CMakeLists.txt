@@ -6,6 +6,8 @@ add_executable(ispd
   bench_input.cpp
   check.cpp
   devices.cpp
+  devices_cameras.cpp
+  devices_config.cpp
   main.cpp
   options.cpp
   process.cpp

@@ -13,6 +13,10 @@ struct ProcessOptions {
   std::string output;
 };
 
+struct DevicesOptions {
+  bool printConfig = false;
+};
+
 struct BenchOptions {
   std::optional<uint64_t> frames;
   bool json = false;
@@ -21,7 +25,7 @@ struct BenchOptions {
 void process(const ProcessOptions& files, const ChainOptions& chain, const StreamOptions& options);
 void run(const ChainOptions& chain, const StreamOptions& options);
 void check(const ChainOptions& chain);
-void devices();
+void devices(const DevicesOptions& options);
 void bench(const ChainOptions& chain, const BenchOptions& options);
 /// Prints docs/stages.md.
 void reference();

@@ -34,7 +34,7 @@ public:
     addProcess();
     addRun();
     addCheck();
-    addCommand("devices", "List the compute devices.", {}, devices);
+    addDevices();
     addBench();
     addCommand("reference", "Print the parameter reference as Markdown.", {}, reference).group("");
   }
@@ -92,6 +92,12 @@ private:
                    {"camera.yaml", "camera.yaml --set nlm.enabled=false"}, [this] { check(chain_); });
     addConfig(command, "CONFIG", "The configuration")->required();
     addChainOptions(command);
+  }
+
+  void addDevices() {
+    addCommand("devices", "List the compute devices, cameras, loopbacks and displays.",
+               {"--print-config > camera.yaml"}, [this] { devices(devices_); })
+        .add_flag("--print-config", devices_.printConfig, "Print a configuration for what is there");
   }
 
   void addBench() {
@@ -225,6 +231,7 @@ private:
   ProcessOptions files_;
   ChainOptions chain_;
   StreamOptions stream_;
+  DevicesOptions devices_;
   BenchOptions bench_;
 };
 
