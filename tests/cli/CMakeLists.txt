@@ -2,6 +2,7 @@ add_executable(cli_tests cli_test.cpp)
 add_dependencies(cli_tests ispd)
 target_compile_definitions(cli_tests PRIVATE
   ISPD_PROGRAM_FOLDER="$<TARGET_FILE_DIR:ispd>"
+  ISPD_EXAMPLES="${PROJECT_SOURCE_DIR}/config"
   ISPD_DOCS="${PROJECT_SOURCE_DIR}/docs")
 target_link_libraries(cli_tests PRIVATE isp GTest::gtest_main)
 gtest_discover_tests(cli_tests DISCOVERY_MODE PRE_TEST PROPERTIES LABELS cli TIMEOUT 300)

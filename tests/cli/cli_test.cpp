@@ -240,6 +240,25 @@ TEST_F(Commands, CheckPlansWithNoDeviceAndWritesNothing) {
   EXPECT_EQ(ok("ls"), "cam.yaml\n");
 }
 
+TEST_F(Commands, EveryExampleConfigurationPassesCheck) {
+  int examples = 0;
+  for (const auto& file : std::filesystem::directory_iterator(ISPD_EXAMPLES)) {
+    if (file.path().extension() != ".yaml")
+      continue;
+    const Outcome outcome = sh("ispd check '" + file.path().string() + "'");
+    const bool needsPartLeftOut = outcome.err.find("-DISPD_") != std::string::npos;
+    EXPECT_TRUE(needsPartLeftOut || (outcome.status == 0 && holds(outcome.out, {"source:", "sink:"})))
+        << file.path() << ": " << outcome.err;
+    ++examples;
+  }
+  EXPECT_GE(examples, 4);
+}
+
+TEST_F(Commands, ThePrintedConfigurationPassesCheck) {
+  EXPECT_TRUE(
+      holds(ok("ispd devices --print-config >found.yaml && ispd check found.yaml"), {"source:", "sink:"}));
+}
+
 TEST_F(Commands, DevicesMarksTheOneThatBenchUses) {
   const std::string json = ok("ispd bench --json --format GREY --size 32x16 --stages '' --frames 5");
   const size_t name = json.find("\"device\": \"") + 11;
