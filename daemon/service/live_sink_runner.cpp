@@ -85,7 +85,7 @@ private:
       const Offer offer = offer_;
       lock.unlock();
       if (open_ || (!last && Clock::now() >= retry_.due()))
-        attempt(offer);
+        attempt(offer, last);
       publish(offer);
       if (!last)
         wakeup_.waitUntil(open_ ? std::min(writeDue_, Clock::now() + kFillerPeriod) : retry_.due(),
@@ -97,7 +97,7 @@ private:
     changed_.notify_all();
   }
 
-  void attempt(const Offer& offer) try {
+  void attempt(const Offer& offer, bool last) try {
     const bool opening = !open_;
     if (opening) {
       output_.format = sink_.negotiate(offer.stream, offer.picture);
@@ -108,9 +108,10 @@ private:
     output_.format = sink_.negotiate(offer.stream, offer.picture);
     const bool readerLeft = std::exchange(watched_, sink_.isWatched()) && !watched_;
     // The device would hand its old frames to the next reader.
-    for (int i = 0; (opening || readerLeft) && i < sink_.framesKept(); ++i)
+    for (int i = 0; (opening || readerLeft || last) && i < sink_.framesKept(); ++i)
       writePlaceholder();
-    writeWhatIsDue();
+    if (!last)
+      writeWhatIsDue();
     retry_.worked();
   } catch (const std::exception& error) {
     sink_.close();

@@ -164,6 +164,10 @@ TEST_F(Serving, RunsOnlyForAReaderAndLeavesNothingForTheNext) {
   camera.scene = 90;
   second.watched = true;
   EXPECT_TRUE(shows(second, 90));
+  stop();
+  EXPECT_TRUE(eventually([&] { return !second.open; }));
+  EXPECT_EQ(second.kept[0], kPlaceholder);
+  EXPECT_EQ(second.kept[1], kPlaceholder);
 }
 
 TEST_F(Serving, RunsWithNoReaderWhenNotOnDemand) {
