@@ -45,10 +45,11 @@ def qemu_command(requests: int, monitor: int) -> list[str]:
         return ["-virtfs", f"local,path={escaped(path)},mount_tag={tag},security_model=none,{options}"]
 
     kernel_arguments = ("console=ttyS0 quiet panic=-1 mitigations=off cryptomgr.notests no_timer_check "
-                        f'tsc=reliable vt.global_cursor_default=0 LAB_SHARE="{SHARE}"')
+                        f'tsc=reliable init_on_alloc=0 vt.global_cursor_default=0 LAB_SHARE="{SHARE}"')
     return [
         "qemu-system-x86_64", "-accel", "tcg", "-M", "q35", "-smp", "2", "-m", "2048",
-        "-cpu", f"max,vendor={host_cpu('vendor_id')},model-id={host_cpu('model name')}",
+        # On later models memcpy uses string instructions, which are emulated a byte at a time.
+        "-cpu", f"Nehalem,vendor={host_cpu('vendor_id')},model-id={host_cpu('model name')}",
         "-nodefaults", "-nic", "none", "-display", "none", "-no-reboot",
         "-kernel", str(GUEST / "kernel"), "-initrd", str(GUEST / "initramfs"), "-append", kernel_arguments,
         "-device", "bochs-display,id=screen,romfile=",

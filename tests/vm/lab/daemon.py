@@ -29,8 +29,9 @@ class Daemon(ExitStack):
     def __enter__(self) -> "Daemon":
         self.callback(self._warn_of_compiling)
         with self._log.open("wb") as log:
+            # It takes all the CPU that it gets, which would slow the test's own commands.
             self.process = self.enter_context(
-                background("ispd", "run", "-c", self.config, *self._options, stderr=log))
+                background("nice", "ispd", "run", "-c", self.config, *self._options, stderr=log))
         return self
 
     @property

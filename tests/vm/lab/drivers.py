@@ -56,8 +56,9 @@ def wait_for_producer(node: str) -> None:
 
 
 def suspend_and_resume() -> None:
-    """Takes the kernel through every step of a suspend but the firmware's, and stays there for a second."""
+    """Takes the kernel through every step of a suspend but the firmware's, and stays there for a while."""
     with load_module("keep_files"):
-        Path("/sys/module/suspend/parameters/pm_test_delay").write_text("1")
+        # The clock that measures a suspend counts whole seconds.
+        Path("/sys/module/suspend/parameters/pm_test_delay").write_text("3")
         Path("/sys/power/pm_test").write_text("core")
         Path("/sys/power/state").write_text("mem")

@@ -10,6 +10,17 @@ from typing import Collection
 from .system import PATIENCE, background, run, wait_until
 
 _CAPTURE = Path("/run/captured")
+_PLUGINS = "/usr/lib/x86_64-linux-gnu/gstreamer-1.0"
+
+# Each copies a node's frames to standard output.
+_PROGRAMS = {
+    "v4l2-ctl": "stdbuf -o0 v4l2-ctl -d {node} --stream-mmap --stream-to=-",
+    "ffmpeg": "ffmpeg -nostdin -f v4l2 -i {node} -c copy -f rawvideo -",
+    # Scanning every plugin takes far longer than the test.
+    "gstreamer": "env GST_PLUGIN_SYSTEM_PATH= gst-launch-1.0 -q "
+                 f"--gst-plugin-load={_PLUGINS}/libgstcoreelements.so,{_PLUGINS}/libgstvideo4linux2.so "
+                 "v4l2src device={node} ! fdsink",
+}
 
 
 def bayer_frames(count: int, width: int = 640, height: int = 480, bits: int = 10) -> bytes:
@@ -50,18 +61,17 @@ def read_with_ffmpeg(node: str, count: int) -> list[bytes]:
 
 
 class Reader(ExitStack):
-    """A v4l2-ctl that streams from a node until the context ends. `frames` has all that it has read."""
+    """A program that streams from a node until the context ends. `frames` has all that it has read."""
 
-    def __init__(self, node: str, frame_bytes: int) -> None:
+    def __init__(self, node: str, frame_bytes: int, program: str = "v4l2-ctl") -> None:
         super().__init__()
+        self._command = _PROGRAMS[program].format(node=node).split()
         self._node = node
         self._frame_bytes = frame_bytes
         self.frames: list[bytes] = []
 
     def __enter__(self) -> "Reader":
-        self._process = self.enter_context(background(
-            "stdbuf", "-o0", "v4l2-ctl", "-d", self._node, "--stream-mmap", "--stream-to=-",
-            stdout=PIPE, stderr=DEVNULL))
+        self._process = self.enter_context(background(*self._command, stdout=PIPE, stderr=DEVNULL))
         thread = threading.Thread(target=self._collect)
         thread.start()
         self.callback(thread.join)
