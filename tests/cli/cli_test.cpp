@@ -1,3 +1,5 @@
+#include <csignal>
+
 #include "tests/cli/shell.h"
 
 namespace ispd::test {
@@ -182,16 +184,21 @@ TEST_F(Process, PutsBeforeAndAfterSideBySide) {
 /// Feeds more than a pipe holds, so that frames are flowing, and then signals while the input is idle.
 class Signal : public Shell {
 protected:
-  std::string terminated(const std::string& command) const {
+  std::string terminated(const std::string& command, const std::string& signal = "TERM") const {
     write("in.y4m", clip(400));
     write("out.y4m", "precious");
-    return "mkfifo pipe; " + command + " & exec 3>pipe; cat in.y4m >&3; kill -TERM $!; wait $!";
+    return "mkfifo pipe; " + command + " & exec 3>pipe; cat in.y4m >&3; kill -" + signal + " $!; wait $!";
   }
 };
 
 TEST_F(Signal, ProcessAbandonsItsOutput) {
   EXPECT_TRUE(fails(terminated(kCopy + "pipe -o out.y4m"), {"interrupted"}, 1));
   EXPECT_EQ(read("out.y4m"), "precious");
+}
+
+TEST_F(Signal, TheOpenClDriverDoesNotSwallowAnAbort) {
+  const std::string command = terminated(kCopy + "pipe -o out.y4m", "ABRT");
+  EXPECT_EQ(sh("ulimit -c 0; " + command).status, 128 + SIGABRT);
 }
 
 TEST_F(Signal, RunFinishesItsFiles) {

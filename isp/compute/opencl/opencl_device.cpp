@@ -4,6 +4,9 @@
 #define CL_HPP_MINIMUM_OPENCL_VERSION 120
 #include <CL/opencl.hpp>
 
+#include <array>
+#include <csignal>
+
 #include "isp/base/error.h"
 #include "isp/base/text.h"
 #include "isp/compute/opencl/pocl_setup.h"
@@ -198,7 +201,29 @@ private:
   cl::CommandQueue mappingQueue_;
 };
 
+/// Drivers built on LLVM take over the process's signals as they start, and then swallow some, such as the
+/// SIGABRT of systemd's watchdog. This takes back those that come from outside.
+class SignalKeeper {
+public:
+  SignalKeeper() {
+    for (size_t i = 0; i < kSignals.size(); ++i)
+      sigaction(kSignals[i], nullptr, &actions_[i]);
+  }
+  SignalKeeper(const SignalKeeper&) = delete;
+  SignalKeeper& operator=(const SignalKeeper&) = delete;
+  ~SignalKeeper() {
+    for (size_t i = 0; i < kSignals.size(); ++i)
+      sigaction(kSignals[i], &actions_[i], nullptr);
+  }
+
+private:
+  static constexpr std::array kSignals{SIGHUP,  SIGINT,  SIGQUIT, SIGABRT, SIGPIPE,
+                                       SIGTERM, SIGUSR1, SIGUSR2, SIGXCPU, SIGXFSZ};
+  std::array<struct sigaction, kSignals.size()> actions_{};
+};
+
 std::vector<cl::Device> nativeDevices() {
+  const SignalKeeper signals;
   setUpPocl();
   std::vector<cl::Platform> platforms;
   cl::Platform::get(&platforms);
