@@ -1,0 +1,119 @@
+"""The installed unit under a real systemd."""
+
+import json
+import os
+import pwd
+import shutil
+import signal
+import unittest
+from pathlib import Path
+
+import lab
+
+WARNING, ERROR, INFO = "4", "3", "6"
+# The variables that let a daemon use the kernels that the host has compiled.
+SAME_KERNELS = ["POCL_KERNELLIB_NAME", "POCL_LLVM_CPU_NAME", "OCL_ICD_VENDORS"]
+
+
+def setUpModule():
+    lab.run("cmake", "--install", Path(shutil.which("ispd")).parent)
+    lab.run("systemd-sysusers", "ispd.conf")
+
+
+class Unit:
+    def __init__(self, name, config):
+        self.name = f"ispd@{name}.service"
+        self.cache = Path("/var/cache/ispd", name)
+        self.state = Path("/var/lib/ispd", name)
+        Path("/etc/ispd").mkdir(exist_ok=True)
+        Path("/etc/ispd", f"{name}.yaml").write_text("version: 1\n" + config)
+
+    def __getitem__(self, key):
+        return lab.run("systemctl", "show", "--value", "-p", key, self.name).strip()
+
+    def control(self, *command, **options):
+        lab.run("systemctl", *command, self.name, **options)
+
+    def override(self, *settings):
+        folder = Path("/etc/systemd/system", f"{self.name}.d")
+        folder.mkdir()
+        (folder / "test.conf").write_text("\n".join(["[Service]", *settings]))
+        lab.run("systemctl", "daemon-reload")
+
+    def priority_of(self, text):
+        def search():
+            entries = map(json.loads, lab.run("journalctl", "-o", "json", "-u", self.name).splitlines())
+            return next((entry["PRIORITY"] for entry in entries if text in entry["MESSAGE"]), None)
+
+        return lab.wait_until(search, f"'{text}' in the journal")
+
+    def wait_for(self, key, start):
+        lab.wait_until(lambda: self[key].startswith(start), f"{key}={start}")
+
+
+class Systemd(unittest.TestCase):
+    def unit(self, name, config):
+        unit = Unit(name, config)
+        self.addCleanup(unit.control, "stop")
+        return unit
+
+    def test_life_of_a_camera(self):
+        scene = lab.Scene(2, small=True)
+        vivid = self.enterContext(lab.Vivid())
+        vivid.feed(scene.raw[0])
+        [node] = self.enterContext(lab.load_loopback("0.13"))
+        unit = self.unit("camera", scene.config(node))
+        self.assertIn("\nWatchdogSec=", lab.run("systemctl", "cat", unit.name))
+        shutil.copytree(os.environ["CACHE_DIRECTORY"], unit.cache)
+        unit.override("WatchdogSec=6", "Nice=10",
+                      *(f"Environment={name}={os.environ[name]}" for name in SAME_KERNELS))
+
+        unit.control("start")
+        self.assertEqual((unit["Type"], unit["SubState"]), ("notify", "running"))
+        unit.wait_for("StatusText", "Idle")
+        first = int(unit["MainPID"])
+        self.assertEqual(pwd.getpwuid(os.stat(f"/proc/{first}").st_uid).pw_name, "ispd")
+
+        reader = self.enterContext(lab.Reader(node, scene.frame_bytes))
+        reader.wait_for([scene.expected[0]])
+        unit.wait_for("StatusText", "Streaming")
+        self.assertEqual(unit.priority_of("streaming"), INFO)
+
+        # Waiting for a camera feeds the watchdog.
+        vivid.set_control("percentage_of_dropped_buffers", 100)
+        self.assertEqual(unit.priority_of("stopped sending frames"), WARNING)
+        fed = unit["WatchdogTimestampMonotonic"]
+        lab.wait_until(lambda: unit["WatchdogTimestampMonotonic"] != fed, "the watchdog to be fed")
+        vivid.set_control("percentage_of_dropped_buffers", 0)
+        self.assertEqual(unit["NRestarts"], "0")
+
+        os.kill(first, signal.SIGSTOP)
+        vivid.feed(scene.raw[1])
+        reader.wait_for([scene.expected[1]])
+        self.assertEqual(unit["NRestarts"], "1")
+        self.assertEqual(unit.priority_of("Watchdog timeout"), ERROR)
+        self.assertIn("status=6/ABRT", lab.run("journalctl", "-u", unit.name))
+
+        unit.control("stop")
+        self.assertEqual((unit["ActiveState"], unit["Result"]), ("inactive", "success"))
+
+    def test_bad_configuration_is_not_retried(self):
+        unit = self.unit("bad", "source: {type: simulated, sise: 64x64}\nsinks: [loopback]\n")
+        unit.control("start", "--no-block")
+        # A unit that is to be restarted waits in another state.
+        unit.wait_for("ActiveState", "failed")
+        self.assertEqual((unit["ExecMainStatus"], unit["NRestarts"]), ("2", "0"))
+        self.assertEqual(unit.priority_of("unknown key 'sise'"), ERROR)
+
+    def test_opencl_compiles_inside_the_sandbox(self):
+        frame = bytes(range(256))
+        expected = lab.process(frame, "--format", "GREY", "--size", "16x16", "--stages", "flip",
+                               "--out-format", "GREY")
+        Path("/srv/in.grey").write_bytes(frame)
+        unit = self.unit("cold", "source: {type: file, path: /srv/in.grey, format: GREY, size: 16x16}\n"
+                                 "stages: [flip]\nsinks: [{type: file, path: out.grey}]\n")
+        unit.control("start", timeout=240)
+        unit.wait_for("ActiveState", "inactive")
+        self.assertEqual(unit.priority_of("compiling kernels"), INFO)
+        self.assertEqual((unit.state / "out.grey").read_bytes(), expected)
+        self.assertTrue(list(unit.cache.glob("*.bin")))
