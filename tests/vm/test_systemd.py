@@ -11,6 +11,7 @@ from pathlib import Path
 import lab
 
 WARNING, ERROR, INFO = "4", "3", "6"
+GREY_FRAME = bytes(range(256))
 # The variables that let a daemon use the kernels that the host has compiled.
 SAME_KERNELS = ["POCL_KERNELLIB_NAME", "POCL_LLVM_CPU_NAME", "OCL_ICD_VENDORS"]
 
@@ -31,8 +32,8 @@ class Unit:
     def __getitem__(self, key):
         return lab.run("systemctl", "show", "--value", "-p", key, self.name).strip()
 
-    def control(self, *command, **options):
-        lab.run("systemctl", *command, self.name, **options)
+    def control(self, *command):
+        lab.run("systemctl", *command, self.name)
 
     def override(self, *settings):
         folder = Path("/etc/systemd/system", f"{self.name}.d")
@@ -47,11 +48,20 @@ class Unit:
 
         return lab.wait_until(search, f"'{text}' in the journal")
 
-    def wait_for(self, key, start):
-        lab.wait_until(lambda: self[key].startswith(start), f"{key}={start}")
+    def wait_for(self, key, start, **options):
+        lab.wait_until(lambda: self[key].startswith(start), f"{key}={start}", **options)
 
 
 class Systemd(unittest.TestCase):
+    @classmethod
+    def setUpClass(cls):
+        # It compiles for half a minute, so it runs beside the other tests.
+        Path("/srv/in.grey").write_bytes(GREY_FRAME)
+        cls.cold_unit = Unit("cold", "source: {type: file, path: /srv/in.grey, format: GREY, size: 16x16}\n"
+                                     "stages: [flip]\nsinks: [{type: file, path: out.grey}]\n")
+        cls.addClassCleanup(cls.cold_unit.control, "stop")
+        cls.cold_unit.control("start", "--no-block")
+
     def unit(self, name, config):
         unit = Unit(name, config)
         self.addCleanup(unit.control, "stop")
@@ -106,14 +116,10 @@ class Systemd(unittest.TestCase):
         self.assertEqual(unit.priority_of("unknown key 'sise'"), ERROR)
 
     def test_opencl_compiles_inside_the_sandbox(self):
-        frame = bytes(range(256))
-        expected = lab.process(frame, "--format", "GREY", "--size", "16x16", "--stages", "flip",
+        expected = lab.process(GREY_FRAME, "--format", "GREY", "--size", "16x16", "--stages", "flip",
                                "--out-format", "GREY")
-        Path("/srv/in.grey").write_bytes(frame)
-        unit = self.unit("cold", "source: {type: file, path: /srv/in.grey, format: GREY, size: 16x16}\n"
-                                 "stages: [flip]\nsinks: [{type: file, path: out.grey}]\n")
-        unit.control("start", timeout=240)
-        unit.wait_for("ActiveState", "inactive")
+        unit = self.cold_unit
         self.assertEqual(unit.priority_of("compiling kernels"), INFO)
+        unit.wait_for("ActiveState", "inactive", timeout=240)
         self.assertEqual((unit.state / "out.grey").read_bytes(), expected)
         self.assertTrue(list(unit.cache.glob("*.bin")))
