@@ -7,7 +7,7 @@ enum { BORDER_REFLECT101, BORDER_REPLICATE, BORDER_REFLECT, BORDER_WRAP, BORDER_
 typedef struct {
   int channels;  // 0 for a plane that is absent.
   int packing;
-  int bits;
+  int bits;  // 32 for floats.
   int step;
   int positions[3];
   int planar;
@@ -146,8 +146,12 @@ INLINE uintN gather_sample(Plane plane, int channel, intN x, intN y) {
 // Any pixel inside the frame, for each lane.
 INLINE Pixel gather_pixel(Plane plane, intN x, intN y) {
   Pixel pixel = zero_pixel();
-  UNROLLED (c, plane.layout.channels)
-    pixel.c[c] = decode(plane, gather_sample(plane, c, x, y));
+  UNROLLED (c, plane.layout.channels) {
+    if (plane.layout.bits == 32)
+      pixel.c[c] = gather_float((GLOBAL const float*)channel_start(plane, c), y * (plane.at.stride / 4) + x);
+    else
+      pixel.c[c] = decode(plane, gather_sample(plane, c, x, y));
+  }
   return pixel;
 }
 

@@ -4,6 +4,7 @@
 // The history's variance is kept as a share of the noise variance, which equals the blend's last gain:
 // `remaining_before` in, `remaining` out. Chroma also gets `luma` and `luma_remaining`, of this frame.
 
+#include "history.h"
 #include "noise_curve.h"
 #include "tile.h"
 
@@ -11,8 +12,7 @@
 
 typedef struct {
   NoiseCurve noise;
-  float history_scale;
-  float history_offset;
+  HistoryParams history;
   float doubt;  // The least variance that the history is taken to have.
   float least_gain;
   float square_limit;  // The 5x5 mean of squared differences that noise explains,
@@ -23,10 +23,10 @@ typedef struct {
 INLINE void load_differences(const Pass* pass, LOCAL float* tile, const TnrAdaptiveParams* params) {
   FOR_EACH_TILE_BLOCK (spot, pass->src) {
     Block block = load_block(pass, spot.x, spot.y, BORDER_REFLECT101);
-    const Block history = load_plane_block(pass->history, spot.x, spot.y, BORDER_REFLECT101);
+    const Block history = load_history(pass, &params->history, spot.x, spot.y, BORDER_REFLECT101);
     FOR_EACH_PIXEL (r, i) {
       UNROLLED (c, CHANNELS)
-        block.row[r].at[i].c[c] -= history.row[r].at[i].c[c] * params->history_scale + params->history_offset;
+        block.row[r].at[i].c[c] -= history.row[r].at[i].c[c];
     }
     set_tile_block(cursor_at(tile, spot), 0, CHANNELS, block);
   }
@@ -68,7 +68,8 @@ KERNEL void tnr_adaptive(PASS_ARGUMENTS, TnrAdaptiveParams params) {
       window_sums(here, c, 3, false, sums[c]);
     }
     Block block = load_block(&pass, spot.x, spot.y, BORDER_REPLICATE);
-    Block remaining = load_plane_block(pass.remaining_before, spot.x, spot.y, BORDER_REPLICATE);
+    Block remaining =
+        load_beside_history(&pass, &params.history, pass.remaining_before, spot.x, spot.y, 1e6f);
 
     floatN precision[2];  // 1 over the noise variance, for each 2x2.
     UNROLLED (pair, 2) {

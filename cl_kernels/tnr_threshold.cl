@@ -1,11 +1,12 @@
 // Blends a plane with its `history` by a fixed gain, which rises to 1 as the difference grows.
 
+#include "history.h"
+
 typedef struct {
   float gain;
   float threshold;
   float ramp;  // How fast the gain rises above the threshold.
-  float history_scale;
-  float history_offset;
+  HistoryParams history;
 } TnrThresholdParams;
 
 KERNEL void tnr_threshold(PASS_ARGUMENTS, TnrThresholdParams params) {
@@ -13,13 +14,11 @@ KERNEL void tnr_threshold(PASS_ARGUMENTS, TnrThresholdParams params) {
   const int channels = pass.src.layout.channels;
   FOR_EACH_BLOCK (spot, pass.dst) {
     const Block current = load_block(&pass, spot.x, spot.y, BORDER_REPLICATE);
-    Block block = load_plane_block(pass.history, spot.x, spot.y, BORDER_REPLICATE);
+    Block block = load_history(&pass, &params.history, spot.x, spot.y, BORDER_REPLICATE);
     UNROLLED (c, channels) {
       floatN change[2][4];
-      FOR_EACH_PIXEL (r, i) {
-        block.row[r].at[i].c[c] = block.row[r].at[i].c[c] * params.history_scale + params.history_offset;
+      FOR_EACH_PIXEL (r, i)
         change[r][i] = current.row[r].at[i].c[c] - block.row[r].at[i].c[c];
-      }
       FOR_EACH_PIXEL (r, i) {
         // Luma is judged by its 2x2, and U and V each by themselves.
         const int left = i & ~1;

@@ -27,6 +27,10 @@ add_library(isp STATIC
   image/color.cpp
   image/frame.cpp
   image/pixel_format.cpp
+  motion/flow.cpp
+  motion/lucas_kanade.cpp
+  motion/pyramid.cpp
+  motion/settings.cpp
   pipeline/buffer_pool.cpp
   pipeline/fusion.cpp
   pipeline/geometry_passes.cpp

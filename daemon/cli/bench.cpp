@@ -131,7 +131,7 @@ void bench(const ChainOptions& chain, const BenchOptions& options) {
   const auto [format, fps] = readInput(config.source);
   Chain stages = config::makeChain(config.chain(defaultChain(format)));
   const BenchInput input = makeBenchInput(format);
-  Plan plan(format, input.sensor, std::move(stages));
+  Plan plan(format, input.sensor, std::move(stages), {.motion = config::makeMotionSettings(config.motion)});
   plan.addOutput(readOutput(config.sinks.front(), format, plan.picture()));
   Pipeline pipeline(compute::openDevice(device), std::move(plan));
 

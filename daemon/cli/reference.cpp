@@ -1,6 +1,7 @@
 #include "daemon/cli/commands.h"
 #include "daemon/sinks/registry.h"
 #include "daemon/sources/registry.h"
+#include "isp/motion/settings.h"
 #include "isp/stages/registry.h"
 
 namespace ispd::cli {
@@ -51,6 +52,9 @@ void printTypes(std::string_view heading, const std::vector<Type>& types) {
 void reference() {
   fmt::print("{}", kIntroduction);
   printTypes("Stages", stageTypes());
+  fmt::print("\n## Motion\n\nThe `motion` section, for `tnr`, `superres` and `ispd flow`.\n");
+  MotionSettings motion;
+  printTable(motion.params(), true);
   printTypes("Sources", sourceTypes());
   printTypes("Sinks", sinkTypes());
 }

@@ -29,6 +29,12 @@ compute::DeviceRequest makeDeviceRequest(const Section& section) {
   return request;
 }
 
+MotionSettings makeMotionSettings(const Section& section) {
+  MotionSettings settings;
+  section.applyTo(settings.params());
+  return settings;
+}
+
 ConfiguredSource makeSource(const Section& section) {
   ConfiguredSource made{withOrigin(section.origin, [&] { return createSource(section.type); })};
   Params params = made.source->params();

@@ -13,6 +13,7 @@
 namespace ispd::config {
 
 compute::DeviceRequest makeDeviceRequest(const Section& section);
+MotionSettings makeMotionSettings(const Section& section);
 
 struct ConfiguredSource {
   std::unique_ptr<Source> source;

@@ -58,7 +58,8 @@ std::vector<Output> makeOutputs(const config::Config& config) {
 
 PlannedChain planChain(const config::Config& config, const StreamInfo& stream) {
   std::vector<config::Section> stages = config.chain(defaultChain(stream.format));
-  Plan plan(stream.format, stream.sensor, config::makeChain(stages));
+  Plan plan(stream.format, stream.sensor, config::makeChain(stages),
+            {.motion = config::makeMotionSettings(config.motion)});
   return {std::move(stages), std::move(plan)};
 }
 

@@ -62,8 +62,17 @@ std::string defaultCacheFolder() {
   return {};
 }
 
-std::unique_ptr<Kernel> ProgramCache::build(Device& device, const std::string& source,
+std::shared_ptr<Kernel> ProgramCache::build(Device& device, const std::string& source,
                                             const std::string& entry) {
+  std::weak_ptr<Kernel>& known = built_[source];
+  std::shared_ptr<Kernel> kernel = known.lock();
+  if (!kernel)
+    known = kernel = loadOrCompile(device, source, entry);
+  return kernel;
+}
+
+std::unique_ptr<Kernel> ProgramCache::loadOrCompile(Device& device, const std::string& source,
+                                                    const std::string& entry) {
   const uint64_t key = fingerprint(device.info().describe() + device.info().driver + source);
   const std::string path = fmt::format("{}/{}-{:016x}.bin", folder_, entry, key);
   if (const Binary binary = folder_.empty() ? Binary{} : readEntry(path); !binary.empty()) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <string>
 
@@ -16,12 +17,16 @@ class ProgramCache {
 public:
   explicit ProgramCache(std::string folder = defaultCacheFolder()) : folder_(std::move(folder)) {}
 
-  std::unique_ptr<Kernel> build(Device& device, const std::string& source, const std::string& entry);
+  /// The same source gives the same kernel. Use one object with one device.
+  std::shared_ptr<Kernel> build(Device& device, const std::string& source, const std::string& entry);
 
   /// How many kernels were not found on disk.
   int compiled() const { return compiled_; }
 
 private:
+  std::unique_ptr<Kernel> loadOrCompile(Device& device, const std::string& source, const std::string& entry);
+
+  std::map<std::string, std::weak_ptr<Kernel>> built_;
   std::string folder_;
   int compiled_ = 0;
   bool warned_ = false;

@@ -26,7 +26,7 @@ bool fuseIntoStore(Graph& graph, const Pass& conversion) {
     return false;
   const bool plainCopy = conversion.onStore.empty() && !conversion.dst.chroma;
   for (Pass& producer : graph.passes) {
-    if (producer.lag != conversion.lag)
+    if (producer.lag != conversion.lag || producer.work.points)
       continue;
     if (producer.dst.main.buffer == link.buffer && !producer.dst.chroma) {
       producer.onStore = joined(producer.onStore, conversion.onStore);

@@ -29,6 +29,7 @@ Size subsampled(Size size, Size subsampling) {
 
 template <typename Change>
 void changePlanes(Picture& picture, Change change) {
+  picture.motion = {};
   for (Image* image : {&picture.image, &picture.remainingNoise}) {
     for (Plane* plane : {&image->main, &image->chroma}) {
       if (*plane)

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "isp/image/sensor_profile.h"
+#include "isp/motion/settings.h"
 #include "isp/pipeline/plane.h"
 #include "isp/pipeline/shape.h"
 
@@ -128,6 +129,7 @@ struct Graph {
 
   FrameFormat input;
   SensorProfile sensor;
+  MotionSettings motion;
   std::vector<BufferSpec> buffers;
   std::vector<Pass> passes;
   std::vector<Step> steps;

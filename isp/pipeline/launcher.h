@@ -18,7 +18,7 @@ public:
   void launch(compute::Queue& queue, const BufferPool& buffers, int64_t frame, compute::Timer* timer);
 
 private:
-  std::unique_ptr<compute::Kernel> kernel_;
+  std::shared_ptr<compute::Kernel> kernel_;
   std::vector<Binding> bindings_;
   std::vector<compute::Argument> arguments_;
   Size groups_;

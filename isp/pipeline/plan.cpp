@@ -39,7 +39,7 @@ PassSummary summarise(const Pass& pass) {
   std::vector<std::string> stages = pass.stages;
   stages.erase(std::unique(stages.begin(), stages.end()), stages.end());
   PassSummary summary{join(stages, "+"), pass.dst.main ? pass.dst.main.size() : pass.src.main.size()};
-  if (pass.dst.main.layout.channels == 2)
+  if (pass.dst.main.layout.channels == 2 && !pass.work.points)
     summary.name += " (chroma)";
   for (const std::vector<NamedPlane>& planes : {pass.inputs(), pass.outputs()}) {
     for (const NamedPlane& named : planes)
@@ -58,7 +58,7 @@ struct Plan::State {
 };
 
 Plan::Plan(const FrameFormat& input, const SensorProfile& sensor, Chain chain, PlanOptions options)
-    : state_(std::make_unique<State>(State{options, {input, sensor}})) {
+    : state_(std::make_unique<State>(State{options, {input, sensor, options.motion}})) {
   input.validate();
   Graph& graph = state_->graph;
   graph.buffers.push_back({BufferSpec::Role::Input, input.byteSize()});

@@ -6,6 +6,7 @@
 
 #include "isp/image/output_format.h"
 #include "isp/image/sensor_profile.h"
+#include "isp/motion/settings.h"
 #include "isp/pipeline/stage.h"
 
 namespace ispd {
@@ -23,6 +24,7 @@ using Chain = std::vector<NamedStage>;
 struct PlanOptions {
   /// Without it every per-pixel stage is a pass of its own, which is slower and serves to check fusion.
   bool fuse = true;
+  MotionSettings motion;
 };
 
 struct PassSummary {

@@ -2,6 +2,9 @@
 
 namespace ispd {
 
+/// A cache line, and room for the last vector of a row.
+constexpr int kRowAlignment = 64;
+
 void Geometry::setEncoding(float scale, float bias) {
   encodeScale = scale;
   encodeBias = bias;
@@ -10,10 +13,9 @@ void Geometry::setEncoding(float scale, float bias) {
 }
 
 Plane Plane::working(Size size, int channels, Size subsampling) {
-  // Every 8-bit level is held exactly, and rows start on a cache line.
+  // Every 8-bit level is held exactly.
   constexpr float kWhite = 255 * 128;
   constexpr float kFootroom = 4096;
-  constexpr int kRowAlignment = 64;
 
   // U and V share a word, so that one gather fetches both.
   const bool paired = channels == 2;
@@ -30,6 +32,12 @@ Plane Plane::working(Size size, int channels, Size subsampling) {
   return plane;
 }
 
+Plane Plane::floats(Size size, int channels) {
+  const int stride = roundUp(4 * size.width, kRowAlignment);
+  return {.layout = {.channels = channels, .bits = 32, .planar = true},
+          .at = {.size = size, .stride = stride, .channelGap = stride * size.height}};
+}
+
 Plane Plane::aged(int frames) const {
   Plane older = *this;
   older.age += frames;
@@ -41,7 +49,7 @@ bool Plane::aligned() const {
 }
 
 size_t Plane::sampleBytes() const {
-  const int storedBits = layout.packing == Packing::Word ? 16 : layout.bits;
+  const int storedBits = layout.packing == Packing::Word ? roundUp(layout.bits, 16) : layout.bits;
   const int samples = layout.channels == 3 && !layout.planar ? layout.step : layout.channels;
   return at.size.area() * samples * storedBits / 8;
 }

@@ -44,6 +44,8 @@ struct Plane {
 
   /// The pipeline's own format: 16 bits that reach a little below black and well above white.
   static Plane working(Size size, int channels, Size subsampling = {1, 1});
+  /// For sums that 16 bits cannot hold. Only gathers and cl_kernels/points.h reach it.
+  static Plane floats(Size size, int channels);
 
   explicit operator bool() const { return layout.channels > 0; }
   Size size() const { return at.size; }

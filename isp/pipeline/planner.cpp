@@ -60,8 +60,11 @@ int Planner::addBuffer(BufferSpec spec) {
 }
 
 Plane Planner::addPlane(Size size, int channels, Size subsampling) {
-  Plane plane = Plane::working(size, channels, subsampling);
-  const size_t bytes = size_t(plane.at.channelGap) * (plane.layout.planar ? channels : 1);
+  return allocate(Plane::working(size, channels, subsampling));
+}
+
+Plane Planner::allocate(Plane plane) {
+  const size_t bytes = size_t(plane.at.channelGap) * (plane.layout.planar ? plane.layout.channels : 1);
   plane.buffer = addBuffer({BufferSpec::Role::Working, bytes});
   return plane;
 }

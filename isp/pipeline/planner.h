@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "isp/motion/flow.h"
 #include "isp/pipeline/graph.h"
 
 namespace ispd {
@@ -16,6 +17,8 @@ struct Picture {
   Image image;
   /// A side plane for each of the image's: the share of the noise variance that denoising has left.
   Image remainingNoise;
+  /// A stage that moves pixels adjusts it, or else clears it.
+  Motion motion;
 
   Size size() const { return image.main.size(); }
 };
@@ -28,8 +31,23 @@ public:
   /// Names the passes that are added from now on.
   void beginStage(std::string name) { stage_ = std::move(name); }
 
+  /// Gives passes another name while it lives, for work that stages share.
+  class Naming {
+  public:
+    Naming(Planner& planner, std::string name)
+        : planner_(planner), before_(std::exchange(planner.stage_, std::move(name))) {}
+    Naming(const Naming&) = delete;
+    Naming& operator=(const Naming&) = delete;
+    ~Naming() { planner_.stage_ = std::move(before_); }
+
+  private:
+    Planner& planner_;
+    std::string before_;
+  };
+
   const FrameFormat& input() const { return graph_.input; }
   const SensorProfile& sensor() const { return graph_.sensor; }
+  const MotionSettings& motion() const { return graph_.motion; }
   Picture& picture() { return picture_; }
   int lag() const { return lag_; }
 
@@ -43,6 +61,8 @@ public:
 
   Plane addPlane(Size size, int channels, Size subsampling = {1, 1});
   Plane addPlaneLike(const Plane& plane);
+  /// Gives the plane a buffer of its own.
+  Plane allocate(Plane plane);
   int addBuffer(BufferSpec spec);
   int addTable(const Table& table);
   void addPass(Pass pass);
@@ -53,7 +73,8 @@ public:
 
   /// Makes FrameState::statistics available, and with it the measured noise.
   void useStatistics();
-  /// Holds frames back, so that the stage can read planes aged down to -`frames`. Call it first.
+  /// Holds frames back, so that the stage can read planes aged down to -`frames`. Passes that were
+  /// added before it run as each frame arrives.
   void lookAhead(int frames) { lag_ += frames; }
 
 private:

@@ -10,6 +10,7 @@ struct DeviceShapes {
   Shape tiled;
   Shape tall;
   Shape items;
+  Shape points;
   /// Beyond it a GPU runs out of registers. A CPU works from its cache anyway.
   int mostBlockValues;
 };
@@ -19,15 +20,21 @@ constexpr DeviceShapes kCpu{.direct = {8, 1, {256, 32}, 2},
                             .tiled = {8, 1, {256, 32}, 2},
                             .tall = {8, 1, {128, 32}, 4},
                             .items = {1, 1, {8, 8}, 1},
+                            .points = {8, 1, {128, 32}, 2},
                             .mostBlockValues = 288};
 constexpr DeviceShapes kGpu{.direct = {1, 128, {128, 8}, 2},
                             .tiled = {1, 256, {64, 32}, 2},
                             .tall = {1, 128, {64, 32}, 4},
                             .items = {1, 64, {8, 8}, 1},
+                            .points = {1, 256, {32, 16}, 2},
                             .mostBlockValues = 128};
 
-/// As cl_kernels/tile.h lays it out.
+/// As cl_kernels/tile.h and points.h lay it out.
 size_t tileBytes(const Work& work, const Shape& shape) {
+  if (work.points) {
+    return sizeof(float) * work.layers * (shape.tile.width + 2 * work.halo + shape.lanes - 1) *
+           (shape.tile.height + 2 * work.halo);
+  }
   const int width = roundUp(shape.tile.width + 2 * roundUp(work.halo, 4), 4 * shape.lanes);
   return sizeof(float) * work.layers * width * (shape.tile.height + 2 * roundUp(work.halo, 2));
 }
@@ -40,7 +47,10 @@ Shape chooseShape(const Work& work, const compute::DeviceInfo& device) {
     return shapes.items;
 
   const bool tall = work.tallBlockValues > 0 && work.tallBlockValues <= shapes.mostBlockValues;
-  Shape shape = tall ? shapes.tall : work.layers > 0 ? shapes.tiled : shapes.direct;
+  Shape shape = work.points       ? shapes.points
+                : tall            ? shapes.tall
+                : work.layers > 0 ? shapes.tiled
+                                  : shapes.direct;
   const Size least{std::max(16, 4 * shape.lanes), 8};
   // Some drivers keep a few bytes of local memory for themselves.
   constexpr size_t kReserve = 64;

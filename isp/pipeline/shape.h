@@ -16,6 +16,8 @@ struct Work {
   int tallBlockValues = 0;
   /// For a kernel that has no lanes and no blocks: its grid of work-items.
   Size items;
+  /// For a kernel that is written with cl_kernels/points.h.
+  bool points = false;
 };
 
 /// How a device gets it done.

@@ -7,8 +7,9 @@
 namespace ispd {
 namespace {
 
-/// Brings the history to this frame's exposure.
-struct Rescale {
+/// Mirrors cl_kernels/history.h.
+struct HistoryParams {
+  FlowGrid grid;
   float scale = 1;
   float offset = 0;
 };
@@ -17,18 +18,27 @@ struct ThresholdParams {
   float gain;
   float threshold;
   float ramp;
-  Rescale history;
+  HistoryParams history;
 };
 
 struct AdaptiveParams {
   NoiseCurve noise;
-  Rescale history;
+  HistoryParams history;
   float doubt;
   float leastGain;
   float squareLimit;
   float meanLimit;
   float meanEmphasis;
 };
+
+/// On a large frame, coarse motion is nearly as good and costs a fraction.
+int flowLevel(Size size) {
+  constexpr Size kLargest{640, 360};
+  int level = 0;
+  while (size.area() >> 2 * level > kLargest.area())
+    ++level;
+  return level;
+}
 
 class Tnr final : public Stage {
 public:
@@ -38,7 +48,9 @@ public:
               "`adaptive` tells noise from change for each pixel. `threshold` is cheaper, and smears dim "
               "things that move.")
             .rebuilds(),
-        Param("motion", &motion_, {"none"}, "How the history follows the scene.").rebuilds(),
+        Param("motion", &motion_, {"flow", "none"},
+              "`flow` makes the history follow what moves, which `none` leaves noisy.")
+            .rebuilds(),
         {"sigma",
          &sigma_,
          {0, 100},
@@ -59,6 +71,8 @@ public:
       planner.useStatistics();
     Picture& picture = planner.picture();
     black_ = blackOf(picture.model, picture.encoding);
+    if (motion_ == Following::Flow)
+      flow_ = flowToPrevious(planner, flowLevel(picture.size()));
     picture.remainingNoise = {};
     planPlane(planner, luma_, picture.image.main, picture.remainingNoise.main, {});
     if (picture.image.chroma) {
@@ -71,15 +85,15 @@ public:
     if (sigma_)
       frame.noise.assume(*sigma_);
     const float scale = brightnessStep(frame);
-    preparePlane(frame, luma_, {scale, (1 - scale) * black_}, lumaThreshold_);
-    preparePlane(frame, chroma_, {scale, (1 - scale) * kNeutralChroma}, chromaThreshold_);
+    preparePlane(frame, luma_, {flow_.grid, scale, (1 - scale) * black_}, lumaThreshold_);
+    preparePlane(frame, chroma_, {flow_.grid, scale, (1 - scale) * kNeutralChroma}, chromaThreshold_);
     if (mode_ == Mode::Threshold)
       frame.noise.scaleVariance(luma_.threshold.gain);
   }
 
 private:
   enum class Mode { Adaptive, Threshold };
-  enum class Motion { None };
+  enum class Following { Flow, None };
 
   struct Filter {
     NoiseModel::Channels channels = NoiseModel::Channels::Luma;
@@ -105,6 +119,8 @@ private:
       pass.params = KernelValue::live(filter.adaptive);
     }
     pass.reads.push_back({"history", result.aged(1)});
+    if (flow_)
+      pass.reads.push_back({"flow", flow_.vectors});
     planner.addPass(std::move(pass));
     plane = result;
   }
@@ -118,7 +134,7 @@ private:
     return frame.first() ? 1 : std::pow(exposure / before, frame.transferPower);
   }
 
-  void preparePlane(const FrameState& frame, Filter& filter, Rescale history, float threshold) const {
+  void preparePlane(const FrameState& frame, Filter& filter, HistoryParams history, float threshold) const {
     // The difference at which threshold mode takes the new frame whole.
     constexpr float kFullChange = 204;
     const float gain = frame.first() || frame.metadata.afterGap ? 1 : gain_;
@@ -142,7 +158,7 @@ private:
   }
 
   Mode mode_ = Mode::Adaptive;
-  Motion motion_ = Motion::None;
+  Following motion_ = Following::Flow;
   std::optional<float> sigma_;
   float strength_ = 1;
   int frames_ = 24;
@@ -150,6 +166,7 @@ private:
   float lumaThreshold_ = 12;
   float chromaThreshold_ = 12;
 
+  Flow flow_;
   float black_ = 0;
   float lastExposure_ = 1;
   Filter luma_;

@@ -1,0 +1,45 @@
+#include "isp/motion/flow.h"
+
+#include <algorithm>
+
+#include "isp/motion/lucas_kanade.h"
+#include "isp/pipeline/planner.h"
+
+namespace ispd {
+namespace {
+
+Flow sharedFlow(Planner& planner, Flow Motion::*which, int finestLevel) {
+  Motion& motion = planner.picture().motion;
+  Flow& flow = motion.*which;
+  const int wantedSpacing = 2 << planner.motion().finestLevel.value_or(finestLevel);
+  if (flow && flow.grid.density * wantedSpacing >= 1)
+    return flow;
+  if (motion.pyramid.levels.empty())
+    motion.pyramid = addPyramid(planner, planner.picture().image.main);
+  const int fromAge = which == &Motion::fromPrevious ? 1 : 0;
+  return flow = addFlow(planner, motion.pyramid.aged(fromAge), motion.pyramid.aged(1 - fromAge), finestLevel);
+}
+
+}  // namespace
+
+Plane addVectorPlane(Planner& planner, Size size) {
+  Plane plane = planner.addPlane(size, 2);
+  plane.at.setEncoding(64, 32768);
+  return plane;
+}
+
+Flow addFlow(Planner& planner, const Pyramid& from, const Pyramid& to, int finestLevel) {
+  const Planner::Naming naming(planner, "motion");
+  finestLevel = std::min(planner.motion().finestLevel.value_or(finestLevel), from.coarsest());
+  return addLucasKanadeFlow(planner, from, to, finestLevel);
+}
+
+Flow flowToPrevious(Planner& planner, int finestLevel) {
+  return sharedFlow(planner, &Motion::toPrevious, finestLevel);
+}
+
+Flow flowFromPrevious(Planner& planner, int finestLevel) {
+  return sharedFlow(planner, &Motion::fromPrevious, finestLevel);
+}
+
+}  // namespace ispd

@@ -1,0 +1,22 @@
+#include "isp/motion/settings.h"
+
+namespace ispd {
+
+Params MotionSettings::params() {
+  Params params{
+      {"method", &method, {"lk"}, "Pyramidal Lucas-Kanade."},
+      {"finest_level", &finestLevel, Range{0, 6},
+       "Stops after halving the picture so often. Auto is 0, but for `tnr` at most 640x360 pixels."},
+      {"levels", &levels, Range{1, 12}, "The pyramid's levels; auto halves down to between 8 and 15 pixels."},
+      {"window", &window, Range{3, 21, true}, "Lucas-Kanade: the side of the window, in a level's pixels."},
+      {"iterations", &iterations, Range{1, 30}, "Lucas-Kanade: the steps at each level."},
+      {"min_eigenvalue", &minEigenvalue, Range{0.0001, 1000},
+       "Lucas-Kanade: the squared gradient, in 8-bit levels a pixel, under which a window cannot be "
+       "tracked."},
+  };
+  for (Param& param : params)
+    param = std::move(param).rebuilds();
+  return params;
+}
+
+}  // namespace ispd

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <optional>
+
+#include "isp/base/param.h"
+
+namespace ispd {
+
+/// How motion is estimated, for every stage that needs it. What is empty is up to the method.
+struct MotionSettings {
+  enum class Method { Lk, Tvl1 };
+
+  Method method = Method::Lk;
+  std::optional<int> finestLevel;
+  std::optional<int> levels;
+  std::optional<int> window;
+  std::optional<int> iterations;
+  std::optional<float> minEigenvalue;
+
+  Params params();
+};
+
+}  // namespace ispd
