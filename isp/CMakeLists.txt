@@ -28,9 +28,12 @@ add_library(isp STATIC
   image/frame.cpp
   image/pixel_format.cpp
   motion/flow.cpp
+  motion/flow_field.cpp
   motion/lucas_kanade.cpp
+  motion/meter.cpp
   motion/pyramid.cpp
   motion/settings.cpp
+  motion/sparse.cpp
   pipeline/buffer_pool.cpp
   pipeline/fusion.cpp
   pipeline/geometry_passes.cpp
@@ -42,6 +45,7 @@ add_library(isp STATIC
   pipeline/plan.cpp
   pipeline/plane.cpp
   pipeline/planner.cpp
+  pipeline/readback.cpp
   pipeline/shape.cpp
   ${stage_sources}
   kernel_files.inc)

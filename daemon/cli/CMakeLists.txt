@@ -8,6 +8,8 @@ add_executable(ispd
   devices.cpp
   devices_cameras.cpp
   devices_config.cpp
+  flow.cpp
+  flow_pair.cpp
   main.cpp
   options.cpp
   process.cpp

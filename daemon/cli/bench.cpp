@@ -6,6 +6,7 @@
 #include "daemon/cli/commands.h"
 #include "daemon/cli/report.h"
 #include "daemon/config/factory.h"
+#include "isp/motion/meter.h"
 #include "isp/stages/registry.h"
 
 namespace ispd::cli {
@@ -37,9 +38,9 @@ const PixelFormat& pixelFormatOf(const config::Section& section, std::string_vie
   return *config::withOrigin(setting->origin, [&] { return &PixelFormat::named(setting->value); });
 }
 
-Input readInput(const config::Section& source) {
+Input readInput(const config::Section& source, std::string_view defaultFormat) {
   constexpr Size kDefaultSize{1920, 1080};
-  FrameFormat format{pixelFormatOf(source, "SRGGB10P")};
+  FrameFormat format{pixelFormatOf(source, defaultFormat)};
   std::string name;
   std::optional<int> stride;
   std::optional<int> shift;
@@ -70,6 +71,24 @@ OutputFormat readOutput(const config::Section& sink, const FrameFormat& input, c
   format.size = format.size.empty() ? picture.size : format.size;
   format.validate();
   return {format};
+}
+
+Plan planChain(const config::Config& config, const FrameFormat& input, const SensorProfile& sensor) {
+  Plan plan(input, sensor, config::makeChain(config.chain(defaultChain(input))),
+            {.motion = config::makeMotionSettings(config.motion)});
+  plan.addOutput(readOutput(config.sinks.front(), input, plan.picture()));
+  return plan;
+}
+
+Plan planFlow(config::Config config, const FrameFormat& input, const SensorProfile& sensor) {
+  if (const std::vector<config::Setting>& output = config.sinks.front().settings; !output.empty())
+    throw InputError("{}: --flow makes no picture; leave the option out", output.front().origin);
+  // Of a configuration's chain, only the settings count.
+  const std::vector<std::string> developing = developingChain(input);
+  config.chosenStages = config.chosenStages.value_or(developing);
+  return MotionMeter::after(config::makeChain(config.chain(defaultChain(input))), input, sensor,
+                            config::makeMotionSettings(config.motion), {.field = true})
+      .plan;
 }
 
 /// Keeps a pipeline busy. Each input buffer is filled once, so that no host copy is measured.
@@ -128,11 +147,9 @@ void bench(const ChainOptions& chain, const BenchOptions& options) {
   chain.applyTo(config);
 
   const compute::DeviceRequest device = config::makeDeviceRequest(config.compute);
-  const auto [format, fps] = readInput(config.source);
-  Chain stages = config::makeChain(config.chain(defaultChain(format)));
+  const auto [format, fps] = readInput(config.source, options.flow ? "GREY" : "SRGGB10P");
   const BenchInput input = makeBenchInput(format);
-  Plan plan(format, input.sensor, std::move(stages), {.motion = config::makeMotionSettings(config.motion)});
-  plan.addOutput(readOutput(config.sinks.front(), format, plan.picture()));
+  Plan plan = options.flow ? planFlow(config, format, input.sensor) : planChain(config, format, input.sensor);
   Pipeline pipeline(compute::openDevice(device), std::move(plan));
 
   const Length length = options.frames ? Length{*options.frames} : kMeasurement;

@@ -21,14 +21,14 @@ void check(const ChainOptions& chain) {
   config::Config config = chain.loadFiles();
   chain.applyTo(config);
   const Job job = prepareJob(config);
-  const std::vector<PassSummary> passes = job.chain.plan.passes();
+  const std::vector<PassSummary> passes = mergeRuns(job.chain.plan.passes());
   if (!job.source)
     log::warning("camera: {}; checking with a stand-in for it", job.absence);
 
   fmt::print("files:  {}\n", join(config.files));
   fmt::print("source: {}, {} fps\n", describe(config.source, job.stream.format), toString(job.stream.fps));
   for (const PassSummary& pass : passes)
-    fmt::print("pass:   {}, {}\n", pass.name, toString(pass.size));
+    fmt::print("pass:   {}, {}\n", pass.label(), toString(pass.size));
   for (const Output& output : job.outputs)
     fmt::print("sink:   {}\n", describe(output.section, output.format.frame));
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <optional>
 #include <string>
 
@@ -13,6 +14,13 @@ struct ProcessOptions {
   std::string output;
 };
 
+struct FlowOptions {
+  std::array<std::string, 2> pictures;
+  std::string output;
+  std::optional<std::string> points;
+  std::optional<std::string> residual;
+};
+
 struct DevicesOptions {
   bool printConfig = false;
 };
@@ -20,11 +28,13 @@ struct DevicesOptions {
 struct BenchOptions {
   std::optional<uint64_t> frames;
   bool json = false;
+  bool flow = false;
 };
 
 void process(const ProcessOptions& files, const ChainOptions& chain, const StreamOptions& options);
 void run(const ChainOptions& chain, const StreamOptions& options);
 void check(const ChainOptions& chain);
+void flow(const FlowOptions& options, const ChainOptions& chain);
 void devices(const DevicesOptions& options);
 void bench(const ChainOptions& chain, const BenchOptions& options);
 /// Prints docs/stages.md.

@@ -35,6 +35,7 @@ public:
     addRun();
     addCheck();
     addDevices();
+    addFlow();
     addBench();
     addCommand("reference", "Print the parameter reference as Markdown.", {}, reference).group("");
   }
@@ -100,15 +101,39 @@ private:
         .add_flag("--print-config", devices_.printConfig, "Print a configuration for what is there");
   }
 
+  void addFlow() {
+    CLI::App& command = addCommand(
+        "flow", "Measure the motion from one picture to another.",
+        {"a.png b.png -o motion.flo --set motion.method=tvl1",
+         "a.dng b.dng -o wheel.png --residual residual.png", "a.png b.png -o tracks.csv --points points.csv"},
+        [this] { flow(flow_, chain_); });
+    command
+        .add_option("A", flow_.pictures[0], "The picture that motion starts in; of a clip, the first frame")
+        ->type_name("")
+        ->required();
+    command.add_option("B", flow_.pictures[1], "The picture that it ends in")->type_name("")->required();
+    command
+        .add_option("-o,--output", flow_.output,
+                    "Middlebury .flo, a colour-wheel .png, or tracked points as .csv")
+        ->type_name("FILE")
+        ->required();
+    addText(command, "--points", "FILE.csv", "Track these points, one x,y a line, and not corners",
+            [this](const std::string& path) { flow_.points = path; });
+    addText(command, "--residual", "FILE.png", "Save how badly each pixel's window matches",
+            [this](const std::string& path) { flow_.residual = path; });
+    addChainOptions(command);
+  }
+
   void addBench() {
     CLI::App& command =
         addCommand("bench", "Measure device time per pass, and frames a second host to host.",
                    {"--size 3840x2160 --stages black_level,white_balance,demosaic,color_matrix,tone",
-                    "--format GREY --stages nlm --json"},
+                    "--format GREY --stages nlm --json", "--flow --set motion.iterations=2"},
                    [this] { bench(chain_, bench_); });
     addConfig(command, "-c,--config", "Take the chain from this configuration");
     addFrames(command, bench_.frames, "Measure this many frames, not about a second's worth");
     command.add_flag("--json", bench_.json, "Print JSON");
+    command.add_flag("--flow", bench_.flow, "Measure dense flow alone, at full resolution");
     addChainOptions(command);
   }
 
@@ -232,6 +257,7 @@ private:
   ChainOptions chain_;
   StreamOptions stream_;
   DevicesOptions devices_;
+  FlowOptions flow_;
   BenchOptions bench_;
 };
 

@@ -12,7 +12,7 @@ std::string toText(const TimingReport& report) {
       fmt::format("device: {}\ninput:  {}\n\n", report.device.describe(), report.input.describe());
   text += fmt::format("{:>10} {:>12}  {}\n", "median ms", "bytes/pixel", "pass");
   const auto addRow = [&](const PassCost& cost) {
-    text += fmt::format("{:10.3f} {:12.2f}  {}\n", cost.ms, cost.bytesPerPixel, cost.name);
+    text += fmt::format("{:10.3f} {:12.2f}  {}\n", cost.ms, cost.bytesPerPixel, cost.pass.label());
   };
   std::for_each(report.passes.begin(), report.passes.end(), addRow);
   addRow(report.total);
@@ -25,8 +25,11 @@ std::string toText(const TimingReport& report) {
 std::string toJson(const TimingReport& report) {
   using Json = nlohmann::ordered_json;
   Json passes = Json::array();
-  for (const PassCost& pass : report.passes)
-    passes.push_back({{"name", pass.name}, {"ms", pass.ms}, {"bytes_per_pixel", pass.bytesPerPixel}});
+  for (const PassCost& cost : report.passes)
+    passes.push_back({{"name", cost.pass.name},
+                      {"count", cost.pass.count},
+                      {"ms", cost.ms},
+                      {"bytes_per_pixel", cost.bytesPerPixel}});
   const Json json{{"device", report.device.name},
                   {"backend", report.device.backend == compute::Backend::Cuda ? "cuda" : "opencl"},
                   {"passes", passes},

@@ -2,6 +2,7 @@ find_package(PNG REQUIRED)
 find_package(JPEG REQUIRED)
 target_sources(daemon PRIVATE
   container.cpp
+  flow_files.cpp
   frame_reader.cpp
   headerless.cpp
   input_file.cpp
@@ -12,6 +13,7 @@ target_sources(daemon PRIVATE
   picture_reader.cpp
   png.cpp
   pnm.cpp
+  points_csv.cpp
   sample_depth.cpp
   y4m.cpp)
 target_link_libraries(daemon PRIVATE PNG::PNG JPEG::JPEG)

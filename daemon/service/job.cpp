@@ -22,26 +22,6 @@ bool samePlace(const std::string& a, const std::string& b) {
   return a == b || (!resolve(a).empty() && resolve(a) == resolve(b));
 }
 
-void refuseOverlaps(const config::Config& config, const std::vector<Setting>& paths) {
-  const Setting* input = config.source.find("path");
-  for (auto path = paths.begin(); path != paths.end(); ++path) {
-    const auto refuse = [&](std::string_view what, const std::string& other) {
-      throw InputError("{}: writing {} would overwrite {} {}; choose another path", path->origin, path->value,
-                       what, other);
-    };
-    if (input && overlaps(input->value, path->value))
-      refuse("the input", input->value);
-    for (const std::string& file : config.files) {
-      if (overlaps(file, path->value))
-        refuse("the configuration", file);
-    }
-    for (auto earlier = paths.begin(); earlier != path; ++earlier) {
-      if (samePlace(earlier->value, path->value) || overlaps(earlier->value, path->value))
-        refuse("the other output", earlier->value);
-    }
-  }
-}
-
 std::vector<Output> makeOutputs(const config::Config& config) {
   std::vector<Output> outputs;
   for (const config::Section& section : config.sinks) {
@@ -55,6 +35,28 @@ std::vector<Output> makeOutputs(const config::Config& config) {
 }
 
 }  // namespace
+
+void refuseOverlaps(const std::vector<std::string>& inputs, const std::vector<std::string>& configurations,
+                    const std::vector<Setting>& paths) {
+  for (auto path = paths.begin(); path != paths.end(); ++path) {
+    const auto refuse = [&](std::string_view what, const std::string& other) {
+      throw InputError("{}: writing {} would overwrite {} {}; choose another path", path->origin, path->value,
+                       what, other);
+    };
+    for (const std::string& input : inputs) {
+      if (overlaps(input, path->value))
+        refuse("the input", input);
+    }
+    for (const std::string& file : configurations) {
+      if (overlaps(file, path->value))
+        refuse("the configuration", file);
+    }
+    for (auto earlier = paths.begin(); earlier != path; ++earlier) {
+      if (samePlace(earlier->value, path->value) || overlaps(earlier->value, path->value))
+        refuse("the other output", earlier->value);
+    }
+  }
+}
 
 PlannedChain planChain(const config::Config& config, const StreamInfo& stream) {
   std::vector<config::Section> stages = config.chain(defaultChain(stream.format));
@@ -78,7 +80,8 @@ Job prepareJob(const config::Config& config, const std::vector<Setting>& otherOu
       paths.push_back(*path);
   }
   paths.insert(paths.end(), otherOutputs.begin(), otherOutputs.end());
-  refuseOverlaps(config, paths);
+  const Setting* input = config.source.find("path");
+  refuseOverlaps(input ? std::vector{input->value} : std::vector<std::string>{}, config.files, paths);
 
   StreamInfo stream;
   std::string absence;

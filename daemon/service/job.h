@@ -20,6 +20,10 @@ struct Output {
   bool isLive() const { return dynamic_cast<const LiveSink*>(sink.get()) != nullptr; }
 };
 
+/// Throws InputError if writing one of `paths` would overwrite an input, a configuration or another of them.
+void refuseOverlaps(const std::vector<std::string>& inputs, const std::vector<std::string>& configurations,
+                    const std::vector<config::Setting>& paths);
+
 struct PlannedChain {
   std::vector<config::Section> stages;
   Plan plan;

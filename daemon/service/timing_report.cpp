@@ -4,9 +4,11 @@ namespace ispd {
 
 TimingReport timingReport(const Pipeline& pipeline, const FrameFormat& input, const PassTimes& times) {
   TimingReport report{.device = pipeline.device(), .input = input, .deviceBytes = pipeline.deviceBytes()};
-  for (const PassSummary& pass : pipeline.plan().passes()) {
-    const PassCost cost{pass.name, times.medianMs(report.passes.size()),
-                        double(pass.bytesMoved) / double(input.size.area())};
+  size_t launch = 0;
+  for (const PassSummary& run : mergeRuns(pipeline.plan().passes())) {
+    PassCost cost{run, 0, double(run.bytesMoved) / double(input.size.area())};
+    for (int i = 0; i < run.count; ++i)
+      cost.ms += times.medianMs(launch++);
     report.passes.push_back(cost);
     report.total.ms += cost.ms;
     report.total.bytesPerPixel += cost.bytesPerPixel;

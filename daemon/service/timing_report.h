@@ -10,7 +10,7 @@
 namespace ispd {
 
 struct PassCost {
-  std::string name;
+  PassSummary pass;
   double ms = 0;
   double bytesPerPixel = 0;  ///< For each pixel of the input.
 };
@@ -18,8 +18,8 @@ struct PassCost {
 struct TimingReport {
   compute::DeviceInfo device;
   FrameFormat input;
-  std::vector<PassCost> passes;
-  PassCost total{"total"};
+  std::vector<PassCost> passes;  ///< One for each run of passes that have the same name.
+  PassCost total{{"total"}};
   size_t deviceBytes = 0;
   std::optional<double> fps;  ///< Host to host.
 };

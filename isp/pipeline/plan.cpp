@@ -50,6 +50,23 @@ PassSummary summarise(const Pass& pass) {
 
 }  // namespace
 
+std::string PassSummary::label() const {
+  return count == 1 ? name : fmt::format("{} ({} passes)", name, count);
+}
+
+std::vector<PassSummary> mergeRuns(const std::vector<PassSummary>& passes) {
+  std::vector<PassSummary> runs;
+  for (const PassSummary& pass : passes) {
+    if (runs.empty() || runs.back().name != pass.name)
+      runs.push_back({.name = pass.name, .count = 0});
+    PassSummary& run = runs.back();
+    run.size = pass.size.area() > run.size.area() ? pass.size : run.size;
+    run.bytesMoved += pass.bytesMoved;
+    run.count += pass.count;
+  }
+  return runs;
+}
+
 struct Plan::State {
   PlanOptions options;
   Graph graph;
@@ -102,6 +119,15 @@ size_t Plan::addOutput(const OutputFormat& format, const std::string& tap, Chain
   }
   graph.outputs.push_back({format.frame, addOutputTail(planner, format)});
   return graph.outputs.size() - 1;
+}
+
+Readback Plan::addReadback(const Plane& plane) {
+  Graph& graph = state_->graph;
+  BufferSpec& buffer = graph.buffers.at(plane.buffer);
+  buffer.role = BufferSpec::Role::Output;
+  const Size bytes{plane.at.stride, static_cast<int>(buffer.bytes / plane.at.stride)};
+  graph.outputs.push_back({{PixelFormat::named("GREY"), bytes}, plane.buffer});
+  return {graph.outputs.size() - 1, plane};
 }
 
 Graph Plan::compile() const {

@@ -7,6 +7,7 @@
 #include "isp/image/output_format.h"
 #include "isp/image/sensor_profile.h"
 #include "isp/motion/settings.h"
+#include "isp/pipeline/readback.h"
 #include "isp/pipeline/stage.h"
 
 namespace ispd {
@@ -31,7 +32,14 @@ struct PassSummary {
   std::string name;  ///< The stages in it: "black_level+white_balance+demosaic".
   Size size;
   size_t bytesMoved = 0;  ///< Each plane that it reads or writes, counted once.
+  int count = 1;          ///< The launches that it stands for.
+
+  /// The name, and the count if there are several: "motion (24 passes)".
+  std::string label() const;
 };
+
+/// Adds up each run of passes that have one name, under the largest of their sizes.
+std::vector<PassSummary> mergeRuns(const std::vector<PassSummary>& passes);
 
 /// A chain and its outputs, turned into kernel passes. Planning needs no device.
 class Plan {
@@ -50,6 +58,9 @@ public:
   /// Adds a tail that scales and packs the picture, and returns its place among a result's frames. The
   /// tail starts at `tap`, or at the end of the chain, and runs `stages` first.
   size_t addOutput(const OutputFormat& format, const std::string& tap = {}, Chain stages = {});
+
+  /// Adds an output that is a plane as it stands. A stage of the main chain must have made it.
+  Readback addReadback(const Plane& plane);
 
   std::vector<PassSummary> passes() const;
 

@@ -43,6 +43,8 @@ size_t tileBytes(const Work& work, const Shape& shape) {
 
 Shape chooseShape(const Work& work, const compute::DeviceInfo& device) {
   const DeviceShapes& shapes = device.kind == compute::DeviceKind::Cpu ? kCpu : kGpu;
+  if (work.groupForEachItem)
+    return {1, shapes.items.groupItems, {1, 1}, 1};
   if (!work.items.empty())
     return shapes.items;
 

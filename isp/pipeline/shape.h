@@ -16,6 +16,8 @@ struct Work {
   int tallBlockValues = 0;
   /// For a kernel that has no lanes and no blocks: its grid of work-items.
   Size items;
+  /// Whether a whole work-group shares the work of each of those.
+  bool groupForEachItem = false;
   /// For a kernel that is written with cl_kernels/points.h.
   bool points = false;
 };

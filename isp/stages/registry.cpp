@@ -28,12 +28,20 @@ std::unique_ptr<Stage> createStage(std::string_view type) {
   throw InputError("unknown stage '{}'; {}", type, suggest(type, names));
 }
 
-std::vector<std::string> defaultChain(const FrameFormat& input) {
+std::vector<std::string> developingChain(const FrameFormat& input) {
   if (input.pixel.model == ColorModel::Bayer)
-    return {"black_level", "white_balance", "demosaic", "color_matrix", "tone", "tnr", "nlm", "sharpen"};
+    return {"black_level", "white_balance", "demosaic", "color_matrix", "tone"};
   if (input.isRaw())
-    return {"black_level", "tone", "tnr", "nlm", "sharpen"};
-  return {"tnr", "nlm"};
+    return {"black_level", "tone"};
+  return {};
+}
+
+std::vector<std::string> defaultChain(const FrameFormat& input) {
+  std::vector<std::string> chain = developingChain(input);
+  chain.insert(chain.end(), {"tnr", "nlm"});
+  if (input.isRaw())
+    chain.emplace_back("sharpen");
+  return chain;
 }
 
 }  // namespace ispd

@@ -23,5 +23,7 @@ std::unique_ptr<Stage> createStage(std::string_view type);
 
 /// The stage types that run when the user lists none.
 std::vector<std::string> defaultChain(const FrameFormat& input);
+/// The start of that chain, which makes a picture of raw data. Empty for any other input.
+std::vector<std::string> developingChain(const FrameFormat& input);
 
 }  // namespace ispd
