@@ -17,14 +17,17 @@ INLINE Pixel block_motion(const Pass* pass, const HistoryParams* params, int x, 
   const float across = 1 << pass->src.layout.halved_x, down = 1 << pass->src.layout.halved_y;
   Pixel motion = flow_at(pass->flow, &params->grid, (to_floatN(lane_columns(x)) + 2.0f) * across - 0.5f,
                          (y + 1.0f) * down - 0.5f);
-  motion.c[0] *= 1.0f / across;
-  motion.c[1] *= 1.0f / down;
+  // Noise reads as a few tenths of a pixel, and would blur what stands still. c[2] is how sure the motion is.
+  const floatN squared = 16.0f * (motion.c[0] * motion.c[0] + motion.c[1] * motion.c[1]);
+  motion.c[2] = squared * squared * reciprocal(squared * squared + 1.0f);
+  motion.c[0] *= motion.c[2] * (1.0f / across);
+  motion.c[1] *= motion.c[2] * (1.0f / down);
   return motion;
 }
 
 INLINE Block warped_block(Plane plane, int x, int y, Pixel motion, int border) {
-  // Sharper than Catmull-Rom, whose blur adds up from frame to frame.
-  const float sharpness = 0.75f;
+  // Sharper than Catmull-Rom, whose blur adds up from frame to frame. Any more, and ripples would grow.
+  const float sharpness = 0.625f;
   const floatN whole_x = round_down(motion.c[0]), whole_y = round_down(motion.c[1]);
   floatN across[4], down[4];
   cubic_weights(motion.c[0] - whole_x, sharpness, across);
@@ -70,6 +73,7 @@ INLINE Block load_history(const Pass* pass, const HistoryParams* params, int x, 
 }
 
 // A side plane of the history, from the nearest pixels. What comes from outside the frame is `unknown`.
+// c[1] says how far the block is taken to move, from 0 to 1.
 INLINE Block load_beside_history(const Pass* pass, const HistoryParams* params, Plane plane, int x, int y,
                                  float unknown) {
 #if HAS_FLOW
@@ -83,6 +87,7 @@ INLINE Block load_beside_history(const Pass* pass, const HistoryParams* params, 
     block.row[r].at[i] = gather_pixel(plane, column, row);
     const floatN known = row == top + r ? block.row[r].at[i].c[0] : (floatN)unknown;
     block.row[r].at[i].c[0] = column == left + i ? known : (floatN)unknown;
+    block.row[r].at[i].c[1] = motion.c[2];
   }
   return block;
 #else

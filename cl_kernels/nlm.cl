@@ -71,7 +71,9 @@ INLINE void start_means(const Pass* pass, Cursor here, Spot spot, const NlmParam
     UNROLLED (i, 4) {
       floatN variance = variance_at(pass, here, spot, r & ~1, i & ~1, params);
 #if HAS_REMAINING
-      variance *= larger(remaining.at[i].c[0], params->least_remaining);
+      // Where little noise is left, fine detail is worth more than the last of it.
+      const floatN share = larger(remaining.at[i].c[0], params->least_remaining);
+      variance *= share * (0.4f + 0.6f * share);
 #endif
       means->slope[r][i] = -params->sharpness * reciprocal(variance);
       means->weights[r][i] = 0.0f;

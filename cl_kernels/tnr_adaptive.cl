@@ -18,6 +18,7 @@ typedef struct {
   float square_limit;  // The 5x5 mean of squared differences that noise explains,
   float mean_limit;    // and the squared 7x7 mean, both over the variance of a difference.
   float mean_emphasis;
+  float misalignment;  // The variance, in pixels squared, that each warp adds to the history's place.
 } TnrAdaptiveParams;
 
 INLINE void load_differences(const Pass* pass, LOCAL float* tile, const TnrAdaptiveParams* params) {
@@ -56,6 +57,18 @@ INLINE void window_sums(Cursor here, int layer, int radius, bool squares, floatN
   }
 }
 
+// The history's squared gradient in one 2x2 of a block.
+INLINE floatN history_steepness(const Block* current, Cursor differences, int pair) {
+  floatN sum = 0.0f;
+  UNROLLED (c, CHANNELS) {
+    floatN h[4];
+    UNROLLED (k, 4)
+      h[k] = current->row[k / 2].at[2 * pair + k % 2].c[c] - tile_at(differences, c, 2 * pair + k % 2, k / 2);
+    sum += (h[0] - h[3]) * (h[0] - h[3]) + (h[1] - h[2]) * (h[1] - h[2]);
+  }
+  return sum * (0.5f / CHANNELS);
+}
+
 KERNEL void tnr_adaptive(PASS_ARGUMENTS, TnrAdaptiveParams params) {
   const Pass pass = OPEN_PASS;
   DECLARE_TILE(tile);
@@ -72,6 +85,7 @@ KERNEL void tnr_adaptive(PASS_ARGUMENTS, TnrAdaptiveParams params) {
         load_beside_history(&pass, &params.history, pass.remaining_before, spot.x, spot.y, 1e6f);
 
     floatN precision[2];  // 1 over the noise variance, for each 2x2.
+    floatN smear[2] = {0.0f, 0.0f};
     UNROLLED (pair, 2) {
 #if HAS_LUMA
       const floatN brightness = gather_over_chroma(pass.luma, pass.src.layout, spot.x + 2 * pair, spot.y);
@@ -81,6 +95,9 @@ KERNEL void tnr_adaptive(PASS_ARGUMENTS, TnrAdaptiveParams params) {
         brightness += 0.25f * block.row[k / 2].at[2 * pair + k % 2].c[0];
 #endif
       precision[pair] = reciprocal(noise_variance(&params.noise, brightness));
+#if HAS_FLOW
+      smear[pair] = params.misalignment * remaining.row[0].at[0].c[1] * history_steepness(&block, here, pair) * precision[pair];
+#endif
     }
 
     FOR_EACH_PIXEL (r, i) {
@@ -93,7 +110,7 @@ KERNEL void tnr_adaptive(PASS_ARGUMENTS, TnrAdaptiveParams params) {
       const floatN change =
           larger(mean_square * precision[i / 2] - params.square_limit * expected,
                  params.mean_emphasis * (squared_mean * precision[i / 2] - params.mean_limit * expected));
-      const floatN uncertainty = before + larger(change, 0.0f);
+      const floatN uncertainty = before + larger(change, 0.0f) + smear[i / 2];
       floatN gain = larger(1.0f - reciprocal(1.0f + uncertainty), params.least_gain);
 #if HAS_LUMA
       // Luma shows motion that chroma's own noise hides.

@@ -29,6 +29,7 @@ struct AdaptiveParams {
   float squareLimit;
   float meanLimit;
   float meanEmphasis;
+  float misalignment;
 };
 
 /// On a large frame, coarse motion is nearly as good and costs a fraction.
@@ -154,7 +155,7 @@ private:
                        .leastGain = 1.0f / frames_,
                        .squareLimit = 1 + 0.5f * std::sqrt(noise.correlation),
                        .meanLimit = 9 * noise.correlation / kWindow,
-                       .meanEmphasis = 3};
+                       .meanEmphasis = 3, .misalignment = 0.04f};
   }
 
   Mode mode_ = Mode::Adaptive;
