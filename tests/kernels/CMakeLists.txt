@@ -13,7 +13,7 @@ set(checked_tests
   Packings.ReadsEveryBitOfPackedSamples/* Packings.Writes*/Gpu* Formats.ChangesChromaSampling/Gpu
   RawChain.AgreesFused/* RawStages.Balances*/Gpu* ToneStage.*/Gpu Sharpen.*/Gpu Remap.Turns*/Gpu
   Scale.EnlargesAndShrinksYuv/Gpu NlmWindows.Patch3*/* NlmStage.TakesTheNoise*/Gpu Tnr.ThresholdModeStarts*/Gpu
-  Tnr.Rgb*/Gpu Measuring.*/Gpu)
+  Tnr.Rgb*/Gpu Measuring.*/Gpu Following.Flat*/* Following.TnrAgrees*/Gpu)
 list(JOIN checked_tests ":" checked_filter)
 add_test(NAME oclgrind
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/under-oclgrind $<TARGET_FILE:kernel_tests> --gtest_filter=${checked_filter})

@@ -130,14 +130,16 @@ TEST_P(NlmStage, FollowsNoiseThatGrowsWithBrightness) {
 
 TEST_P(NlmStage, TakesTheNoiseThatTnrLeft) {
   for (const Size size : awkwardSizes()) {
-    const Job job{formatOf("NV12", size), {"tnr sigma=6", "nlm sigma=6"}, "NV12"};
+    const Job job{formatOf("NV12", size), {"tnr motion=none sigma=6", "nlm sigma=6"}, "NV12"};
     const std::vector<Planes> clip = sceneClip(job.input, 3);
     AdaptiveTnr tnr;
     for (const Planes& frame : clip)
       tnr.add(frame, whiteNoise(frame, 6));
     const auto filter = [](const Raster& plane, const Raster& share) {
-      return nlm(plane, share.like([&](int x, int y, int) { return share(x, y) * std::pow(6 * kLevel, 2); }),
-                 {});
+      const auto variance = [&](int x, int y, int) {
+        return share(x, y) * std::lerp(0.4, 1.0, share(x, y)) * std::pow(6 * kLevel, 2);
+      };
+      return nlm(plane, share.like(variance), {});
     };
     EXPECT_TRUE(agrees(
         run(job, clip).back(),
@@ -150,7 +152,7 @@ KERNEL_SUITE(Tnr, Target::Cpu, Target::Gpu);
 
 TEST_P(Tnr, ThresholdModeStartsAfreshAfterAGap) {
   for (const Size size : awkwardSizes()) {
-    Job job{formatOf("NV12", size), {"tnr mode=threshold gain=0.2 thr_y=5 thr_uv=9"}, "NV12"};
+    Job job{formatOf("NV12", size), {"tnr motion=none mode=threshold gain=0.2 thr_y=5 thr_uv=9"}, "NV12"};
     job.metadata = {{}, {}, {}, {.afterGap = true}, {}};
     const std::vector<Planes> clip = sceneClip(job.input, 5);
     const std::vector<Planes> results = run(job, clip);
@@ -163,8 +165,9 @@ TEST_P(Tnr, ThresholdModeStartsAfreshAfterAGap) {
 }
 
 TEST_P(Tnr, ThresholdModeFollowsAnExposureStep) {
-  Job job{
-      formatOf("SRGGB8", {35, 19}), {"demosaic", "tnr mode=threshold gain=0.2 thr_y=30 thr_uv=30"}, "NV12"};
+  Job job{formatOf("SRGGB8", {35, 19}),
+          {"demosaic", "tnr motion=none mode=threshold gain=0.2 thr_y=30 thr_uv=30"},
+          "NV12"};
   job.metadata = {{.exposureMs = 10, .analogueGain = 2}, {.exposureMs = 8, .analogueGain = 1.5f}};
   const std::vector<Planes> clip = sceneClip(job.input, 2);
   const auto yuv = [](const Planes& raw) { return toYuv(demosaic(raw.main, "RGGB"), {}, {2, 2}); };
@@ -173,7 +176,9 @@ TEST_P(Tnr, ThresholdModeFollowsAnExposureStep) {
 }
 
 TEST_P(Tnr, RescalesAFinishedPictureAsLightAboveItsBlack) {
-  Job job{formatOf("NV12", {35, 19}, {.range = YuvRange::Limited}), {"tnr mode=threshold gain=0"}, "NV12"};
+  Job job{formatOf("NV12", {35, 19}, {.range = YuvRange::Limited}),
+          {"tnr motion=none mode=threshold gain=0"},
+          "NV12"};
   job.metadata = {{.exposureMs = 10}, {.exposureMs = 20}};
   const Planes shape = scene(job.input);
   const auto grey = [&](double level) {
@@ -185,7 +190,7 @@ TEST_P(Tnr, RescalesAFinishedPictureAsLightAboveItsBlack) {
 
 TEST_P(Tnr, AdaptiveModeDoubtsItsHistoryAfterAGap) {
   for (const Size size : awkwardSizes()) {
-    Job job{formatOf("NV12", size), {"tnr sigma=5 strength=1.2 frames=4"}, "NV12"};
+    Job job{formatOf("NV12", size), {"tnr motion=none sigma=5 strength=1.2 frames=4"}, "NV12"};
     job.metadata = {{}, {}, {}, {}, {}, {.afterGap = true}};
     const std::vector<Planes> clip = sceneClip(job.input, 6);
     const std::vector<Planes> results = run(job, clip);
@@ -199,7 +204,7 @@ TEST_P(Tnr, AdaptiveModeDoubtsItsHistoryAfterAGap) {
 TEST_P(Tnr, AdaptiveModeFollowsAnExposureStepAndShotNoise) {
   ShotNoise noise;
   const Job job{.input = rawFormatOf("GREY", {67, 35}),
-                .stages = {"tnr"},
+                .stages = {"tnr motion=none"},
                 .output = "GREY",
                 .metadata = {{.exposureMs = 10}, {.exposureMs = 10}, {.exposureMs = 7}},
                 .before = [&](FrameState& frame) { noise.impose(frame); }};

@@ -19,6 +19,8 @@ struct AdaptiveTnr {
   /// The last output, and for each of its pixels the share of the noise variance that is left in it.
   Planes history;
   Planes remaining;
+  /// If there is one, it leads from the next frame to the history, with a vector for each 2x2.
+  Raster flow;
 
   /// `noise` holds the variance at each pixel. After a gap the history counts for one frame at most.
   const Planes& add(const Planes& current, const Planes& noise, bool afterGap = false);

@@ -33,7 +33,7 @@ TEST(Plan, DoesNotFuseAcrossATapOrAHistory) {
   plan.addOutput({formatOf("RGB48", {64, 48})}, "demosaic");
   EXPECT_EQ(passesTo("NV12", std::move(plan)),
             (Names{"black_level+white_balance+demosaic", "color_matrix+tone+NV12", "RGB48"}));
-  EXPECT_EQ(passesTo("GREY", planOf("GREY", {"tnr sigma=5"})), (Names{"tnr", "GREY"}));
+  EXPECT_EQ(passesTo("GREY", planOf("GREY", {"tnr sigma=5 motion=none"})), (Names{"tnr", "GREY"}));
 }
 
 TEST(Plan, DropsWorkThatNoOutputNeeds) {

@@ -1,0 +1,173 @@
+#include <algorithm>
+#include <cmath>
+#include <random>
+
+#include "tests/kernels/harness.h"
+#include "tests/reference/lucas_kanade.h"
+#include "tests/reference/temporal.h"
+
+namespace ispd::test {
+namespace {
+
+using namespace reference;
+
+/// Waves of many lengths and directions, whose origin is at (left, top).
+Planes waves(Size size, double left = 0, double top = 0, unsigned seed = 1) {
+  std::mt19937 random(seed);
+  Raster picture = Raster::of(size.width, size.height, 1, [](int, int, int) { return 0.5; });
+  for (int i = 0; i < 24; ++i) {
+    const double frequency = 0.9 * std::pow(0.86, i);
+    const auto angle = static_cast<double>(random());
+    const auto phase = static_cast<double>(random() % 628) / 100;
+    const double across = frequency * std::cos(angle);
+    const double down = frequency * std::sin(angle);
+    picture.forEach([&](int x, int y, int) {
+      picture(x, y) += 0.035 * std::sin(across * (x - left) + down * (y - top) + phase);
+    });
+  }
+  const FrameFormat grey = formatOf("GREY", size);
+  return unpack(grey, pack(grey, {picture}));
+}
+
+Planes noisy(const Planes& picture, double sigma, unsigned seed) {
+  std::mt19937 random(seed);
+  std::normal_distribution noise(0.0, sigma * kLevel);
+  return {picture.main.like([&](int x, int y, int) { return picture.main(x, y) + noise(random); })};
+}
+
+/// The root of the mean square, in 8-bit levels.
+double distance(const Planes& a, const Planes& b) {
+  double sum = 0;
+  a.main.forEach([&](int x, int y, int) { sum += std::pow(a.main(x, y) - b.main(x, y), 2); });
+  return std::sqrt(sum / a.main.samples.size()) / kLevel;
+}
+
+/// Puts the words of the flow to the frame before in the picture's place.
+class ShowFlow final : public Stage {
+public:
+  Params params() override { return {}; }
+  void plan(Planner& planner) override {
+    Plane words = flowToPrevious(planner, 0).vectors;
+    words.layout = {.channels = 1};
+    words.at.size.width *= 2;
+    words.at.setEncoding(65535, 0);
+    planner.picture() = {.model = ColorModel::Mono, .image = {words}};
+  }
+};
+
+class Following : public KernelTest {
+protected:
+  /// From each frame to the one before.
+  static std::vector<Raster> flows(const FrameFormat& format, const std::vector<Planes>& clip,
+                                   const MotionSettings& settings = {}) {
+    Chain chain;
+    chain.push_back({"flow", std::make_unique<ShowFlow>()});
+    Plan plan(format, {}, std::move(chain), {.motion = settings});
+    plan.addOutput({formatOf("Y16", plan.picture().size)});
+    Pipeline pipeline(testDevice(), std::move(plan), shape());
+    std::vector<Bytes> frames(clip.size());
+    std::transform(clip.begin(), clip.end(), frames.begin(),
+                   [&](const Planes& p) { return pack(format, p); });
+    std::vector<Raster> result;
+    for (const Outputs& outputs : runClip(pipeline, frames)) {
+      const Raster& words = outputs.pictures[0].main;
+      result.push_back(Raster::of(words.width / 2, words.height, 2, [&](int x, int y, int c) {
+        return std::round(words(2 * x + c, y) * 65535 - 32768) / 64;
+      }));
+    }
+    return result;
+  }
+
+  static Raster flow(const Planes& from, const Planes& to, const MotionSettings& settings = {}) {
+    return flows(formatOf("GREY", {from.main.width, from.main.height}), {to, from}, settings)[1];
+  }
+};
+INSTANTIATE_TEST_SUITE_P(, Following, testing::Values(Target::Cpu, Target::Gpu), targetName);
+
+/// Vectors are stored in 64ths of a pixel, and medians pass such a difference on whole.
+testing::AssertionResult sameFlow(const Raster& actual, const Raster& model) {
+  const auto asLevels = [](const Raster& flow) {
+    return Planes{flow.like([&](int x, int y, int c) { return 0.5 + 20 * kLevel * flow(x, y, c); })};
+  };
+  return agrees(asLevels(actual), asLevels(model), kBranching);
+}
+
+TEST_P(Following, DenseFlowAgreesWithItsModel) {
+  for (const Size size : awkwardSizes()) {
+    const Planes from = waves(size);
+    const Planes to = waves(size, 1.4, -0.7);
+    EXPECT_TRUE(sameFlow(flow(from, to), denseLk(from.main, to.main))) << toString(size);
+  }
+}
+
+TEST_P(Following, DenseFlowTakesItsSettings) {
+  const Planes from = waves({75, 49});
+  const Planes to = waves({75, 49}, -2.2, 3.1);
+  EXPECT_TRUE(sameFlow(flow(from, to, {.finestLevel = 1, .window = 5, .iterations = 2, .minEigenvalue = 3}),
+                       denseLk(from.main, to.main, {5, 2, 1, 3})));
+}
+
+TEST_P(Following, DenseFlowFindsKnownShifts) {
+  constexpr Size kSize{225, 163};
+  const Planes from = waves(kSize);
+  for (const auto& shift : {std::array{0.25, -0.5}, {-0.1, 0.8}, {3.4, 1.7}, {24.0, 0.0}, {-17.0, 17.0}}) {
+    const Raster found = flow(from, waves(kSize, shift[0], shift[1]));
+    constexpr int kMargin = 16;
+    double error = 0;
+    int count = 0;
+    for (int y = kMargin; y < found.height - kMargin; ++y) {
+      for (int x = kMargin; x < found.width - kMargin; ++x, ++count)
+        error += std::hypot(found(x, y, 0) - shift[0], found(x, y, 1) - shift[1]);
+    }
+    EXPECT_LT(error / count, 0.05) << shift[0] << ", " << shift[1];
+  }
+}
+
+TEST_P(Following, FlatFramesDoNotMove) {
+  const Raster shape = waves({35, 19}).main;
+  for (const Raster& found :
+       flows(formatOf("GREY", {35, 19}), {{shape.filled(0)}, {shape.filled(1)}, {shape.filled(0.3)}}))
+    EXPECT_EQ(found.samples, found.filled(0).samples);
+}
+
+TEST_P(Following, TnrAgreesWithItsModel) {
+  for (const Size size : awkwardSizes()) {
+    const Job job{formatOf("NV12", size), {"tnr sigma=6"}, "NV12"};
+    std::vector<Planes> clip = sceneClip(job.input, 3);
+    for (int i = 0; i < 3; ++i)
+      clip[i].main = noisy(waves(size, 1.3 * i, -0.6 * i), 6, i).main;
+    for (Planes& frame : clip)
+      frame = unpack(job.input, pack(job.input, frame));
+    const std::vector<Raster> motion = flows(job.input, clip);
+    const std::vector<Planes> results = run(job, clip);
+    const double variance = std::pow(6 * kLevel, 2);
+    AdaptiveTnr model;
+    for (size_t i = 0; i < clip.size(); ++i) {
+      model.flow = motion[i];
+      const Planes noise{clip[i].main.filled(variance), clip[i].chroma.filled(variance)};
+      EXPECT_TRUE(agrees(results[i], model.add(clip[i], noise), kBranching))
+          << toString(size) << " frame " << i;
+    }
+  }
+}
+
+TEST_P(Following, TnrCleansAPanAndLeavesNoGhostOfACutOrAGap) {
+  constexpr Size kSize{131, 99};
+  Job job{formatOf("GREY", kSize), {"tnr sigma=8"}, "GREY"};
+  std::vector<Planes> clean;
+  std::vector<Planes> clip;
+  for (int i = 0; i < 12; ++i) {
+    // Frames are lost before the tenth, and another scene comes with the last.
+    clean.push_back(waves(kSize, 2.3 * (i < 9 ? i : i + 5), 0.9 * i, i < 11 ? 1 : 2));
+    clip.push_back(noisy(clean.back(), 8, i));
+    job.metadata.push_back({.afterGap = i == 9});
+  }
+  const std::vector<Planes> results = run(job, clip);
+  EXPECT_LT(distance(results[0], clip[0]), 0.5);
+  EXPECT_LT(distance(results[8], clean[8]), 4.5);
+  EXPECT_LT(distance(results[9], clean[9]), 7);
+  EXPECT_LT(distance(results[11], clean[11]), 8.2);
+}
+
+}  // namespace
+}  // namespace ispd::test
