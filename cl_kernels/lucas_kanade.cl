@@ -4,7 +4,7 @@
 // The step starts from `src`, which may be the coarser level's result, and takes its median. Each cell then
 // states its pixels' equations, linearised at its own vector, and each window solves their weighted sum.
 
-#include "points.h"
+#include "median.h"
 
 enum { U, V, XX, XY, YY, ROW_MEDIAN_U, ROW_MEDIAN_V };
 // The right-hand sides take the place of the vectors.
@@ -18,16 +18,6 @@ typedef struct {
   float slack;         // and what each unit of squared gradient adds to it.
   float longest_step;  // 0 only takes the median.
 } LucasKanadeParams;
-
-INLINE floatN median_of_5(LOCAL const float* layers, int layer, Point point, int dx, int dy) {
-  floatN v[5];
-  UNROLLED (i, 5)
-    v[i] = layer_at(layers, layer, point, (i - 2) * dx, (i - 2) * dy);
-  // The least and the greatest of four cannot be the median of five.
-  const floatN a = larger(smaller(v[0], v[1]), smaller(v[2], v[3]));
-  const floatN b = smaller(larger(v[0], v[1]), larger(v[2], v[3]));
-  return clamped(v[4], smaller(a, b), larger(a, b));
-}
 
 INLINE void state_equations(const Pass* pass, Point cell, floatN u, floatN v, const LucasKanadeParams* params,
                             floatN terms[TERMS]) {

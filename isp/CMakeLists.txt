@@ -34,6 +34,7 @@ add_library(isp STATIC
   motion/pyramid.cpp
   motion/settings.cpp
   motion/sparse.cpp
+  motion/tvl1.cpp
   pipeline/buffer_pool.cpp
   pipeline/fusion.cpp
   pipeline/geometry_passes.cpp

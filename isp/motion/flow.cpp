@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "isp/motion/lucas_kanade.h"
+#include "isp/motion/tvl1.h"
 #include "isp/pipeline/planner.h"
 
 namespace ispd {
@@ -31,6 +32,8 @@ Plane addVectorPlane(Planner& planner, Size size) {
 Flow addFlow(Planner& planner, const Pyramid& from, const Pyramid& to, int finestLevel) {
   const Planner::Naming naming(planner, "motion");
   finestLevel = std::min(planner.motion().finestLevel.value_or(finestLevel), from.coarsest());
+  if (planner.motion().method == MotionSettings::Method::Tvl1)
+    return addTvl1Flow(planner, from, to, finestLevel);
   return addLucasKanadeFlow(planner, from, to, finestLevel);
 }
 

@@ -19,16 +19,21 @@ std::vector<Pass> passesOfEveryKind() {
     const char* input;
     Stages stages;
     const char* output;
+    MotionSettings motion;
   };
   const std::vector<Case> cases{
       {"SRGGB10P", defaultChain(formatOf("SRGGB10P", {})), "NV12"},
       {"IPU3_SBGGR10",
        {"demosaic", "white_balance gains=2,2", "tone gain=1 table=0,0,1,1", "tnr_rgb"},
        "RGBA"},
+      {"NV12",
+       {"tnr motion=flow"},
+       "NV12",
+       {.method = MotionSettings::Method::Tvl1, .levels = 1, .iterations = 1, .warps = 1}},
       {"UYVY", {"tnr mode=threshold", "flip", "scale size=333x201"}, "YUYV"}};
   std::vector<Pass> passes;
   for (const Case& chain : cases) {
-    Plan plan(formatOf(chain.input, {1920, 1080}), {}, chainOf(chain.stages));
+    Plan plan(formatOf(chain.input, {1920, 1080}), {}, chainOf(chain.stages), {.motion = chain.motion});
     plan.addOutput({formatOf(chain.output, plan.picture().size)});
     const Graph graph = plan.compile();
     passes.insert(passes.end(), graph.passes.begin(), graph.passes.end());
@@ -68,8 +73,11 @@ TEST(Nvrtc, CompilesEveryKernelForOrin) {
   }
   const compute::DeviceInfo orin{
       .kind = compute::DeviceKind::IntegratedGpu, .localMemoryBytes = 48 << 10, .maxGroupItems = 1024};
+  std::set<std::string> compiled;
   for (const Pass& pass : passesOfEveryKind()) {
     const std::string source = generateSource(pass, chooseShape(pass.work, orin)).text;
+    if (!compiled.insert(source).second)
+      continue;
     EXPECT_FALSE(compute::nvrtc::compile(source, pass.kernel, 87).empty()) << pass.kernel;
   }
 }
