@@ -7,10 +7,10 @@
 
 #define WINDOW (2 * RADIUS + 1)
 #define PATCH (WINDOW + 2)
-// A Gaussian whose standard deviation is a quarter of the window, as a power of two.
-#define FALLOFF (-1.442695f * 8.0f / (WINDOW * WINDOW))
+// A Gaussian whose standard deviation is a third of the window, as a power of two.
+#define FALLOFF (-1.442695f * 4.5f / (WINDOW * WINDOW))
 // Differences beyond this pull no harder.
-#define TOLERANCE (4.0f / 255)
+#define TOLERANCE (6.0f / 255)
 // A step shorter than this, in the level's pixels, is the last.
 #define SETTLED 0.005f
 

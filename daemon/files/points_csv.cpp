@@ -1,6 +1,7 @@
 #include "daemon/files/points_csv.h"
 
 #include <algorithm>
+#include <cctype>
 #include <cmath>
 
 #include "isp/base/error.h"
@@ -38,7 +39,7 @@ std::optional<Columns> columnsNamedBy(const std::string& line) {
   const Columns columns{place("x"), place("y")};
   if (std::max(columns.x, columns.y) < names.size())
     return columns;
-  if (line.front() >= 'A')
+  if (std::isalpha(static_cast<unsigned char>(line.front())))
     throw InputError("the header '{}' does not name the columns x and y; write 'x,y'", line);
   return std::nullopt;
 }

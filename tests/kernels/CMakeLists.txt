@@ -13,7 +13,7 @@ set(checked_tests
   Packings.ReadsEveryBitOfPackedSamples/* Packings.Writes*/Gpu* Formats.ChangesChromaSampling/Gpu
   RawChain.AgreesFused/* RawStages.Balances*/Gpu* ToneStage.*/Gpu Sharpen.*/Gpu Remap.Turns*/Gpu
   Scale.EnlargesAndShrinksYuv/Gpu NlmWindows.Patch3*/* NlmStage.TakesTheNoise*/Gpu Tnr.ThresholdModeStarts*/Gpu
-  Tvl1.Takes*/*
+  Tvl1.Takes*/* Tracking.ModelAgrees*/Gpu
   Tnr.Rgb*/Gpu Measuring.*/Gpu Following.Flat*/* Following.TnrAgrees*/Gpu)
 list(JOIN checked_tests ":" checked_filter)
 add_test(NAME oclgrind

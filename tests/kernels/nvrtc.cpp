@@ -7,6 +7,7 @@
 #include <set>
 
 #include "isp/base/error.h"
+#include "isp/motion/meter.h"
 #include "isp/pipeline/kernel_source.h"
 #include "tests/support/plans.h"
 
@@ -38,6 +39,10 @@ std::vector<Pass> passesOfEveryKind() {
     const Graph graph = plan.compile();
     passes.insert(passes.end(), graph.passes.begin(), graph.passes.end());
   }
+  const Graph motion = MotionMeter::after({}, formatOf("Y16", {1920, 1080}), {},
+                                          {.levels = 1, .iterations = 1}, {.field = true, .tracks = true})
+                           .plan.compile();
+  passes.insert(passes.end(), motion.passes.begin(), motion.passes.end());
   return passes;
 }
 
