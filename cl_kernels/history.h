@@ -37,7 +37,8 @@ INLINE Block warped_block(Plane plane, int x, int y, Pixel motion, int border) {
   Block block;
   FOR_EACH_PIXEL (r, i)
     block.row[r].at[i] = zero_pixel();
-  UNROLLED (row, 5) {
+  floatN lower = 0.0f;  // The weight of a row in the block's second.
+  ROLLED for (int row = 0; row < 5; ++row) {
     Pixel pixels[7];
     UNROLLED (i, 7)
       pixels[i] = gather_pixel(plane, fold(left + i, plane.at.width, border),
@@ -47,12 +48,13 @@ INLINE Block warped_block(Plane plane, int x, int y, Pixel motion, int border) {
         floatN sum = 0.0f;
         UNROLLED (tap, 4)
           sum += across[tap] * pixels[i + tap].c[c];
-        if (row < 4)
-          block.row[0].at[i].c[c] += down[row] * sum;
-        if (row > 0)
-          block.row[1].at[i].c[c] += down[row - 1] * sum;
+        block.row[0].at[i].c[c] += down[0] * sum;
+        block.row[1].at[i].c[c] += lower * sum;
       }
     }
+    lower = down[0];
+    UNROLLED (tap, 4)
+      down[tap] = tap < 3 ? down[(tap + 1) % 4] : (floatN)0.0f;
   }
   return block;
 }
