@@ -86,5 +86,16 @@ TEST(Plan, SaysWhyAnOutputIsImpossible) {
   EXPECT_TRUE(failsWith([] { passesTo("NV12", planOf("NV12", {"nlm"}), "nml"); }, {"unknown tap", "nlm"}));
 }
 
+TEST(Plan, StagesShareMotionUntilPixelsMove) {
+  const auto motionPasses = [](const Stages& stages) {
+    const Names names = passesTo("GREY", planOf("GREY", stages));
+    return std::count(names.begin(), names.end(), "motion");
+  };
+  const auto once = motionPasses({"tnr"});
+  EXPECT_GT(once, 0);
+  EXPECT_EQ(motionPasses({"tnr", "nlm", "tnr"}), once);
+  EXPECT_EQ(motionPasses({"tnr", "flip", "tnr"}), 2 * once);
+}
+
 }  // namespace
 }  // namespace ispd::test
