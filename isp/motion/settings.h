@@ -16,8 +16,8 @@ struct MotionSettings {
   std::optional<int> window;
   std::optional<int> iterations;
   std::optional<float> minEigenvalue;
-  int warps = 3;
-  float smoothness = 4;
+  int warps = 4;
+  float smoothness = 5;
 
   Params params();
 };

@@ -3,44 +3,34 @@
 #include <cmath>
 #include <random>
 
+#include "isp/motion/meter.h"
 #include "tests/kernels/harness.h"
-#include "tests/reference/sampling.h"
 
 namespace ispd::test {
 namespace {
-
-/// Gives the flow from the frame before as a mono picture, with each vector's two words side by side.
-class FlowAsPicture final : public Stage {
-public:
-  Params params() override { return {}; }
-  void plan(Planner& planner) override {
-    planner.convertToYuv();
-    const Plane vectors = flowFromPrevious(planner, 0).vectors;
-    Plane words = Plane::working({2 * vectors.size().width, vectors.size().height}, 1);
-    words.buffer = vectors.buffer;
-    words.at.stride = vectors.at.stride;
-    words.at.setEncoding(65535, 0);
-    planner.picture().image = {words};
-  }
-};
 
 constexpr MotionSettings kTvl1{.method = MotionSettings::Method::Tvl1};
 
 /// The flow between a clip's last two frames.
 Raster flowOf(const std::vector<Raster>& clip, compute::DeviceKind shape,
               const MotionSettings& motion = kTvl1) {
-  const FrameFormat input = formatOf("Y16", {clip[0].width, clip[0].height});
-  Chain chain;
-  chain.push_back({"flow", std::make_unique<FlowAsPicture>()});
-  Plan plan(input, {}, std::move(chain), {.motion = motion});
-  plan.addOutput({formatOf("Y16", plan.picture().size)});
-  Pipeline pipeline(testDevice(), std::move(plan), shape);
-  std::vector<Bytes> frames(clip.size());
-  std::transform(clip.begin(), clip.end(), frames.begin(),
-                 [&](const Raster& luma) { return pack(input, {luma}); });
-  const Raster words = runClip(pipeline, frames).back().pictures[0].main;
-  return Raster::of(words.width / 2, words.height, 2, [&](int x, int y, int c) {
-    return (std::round(words(2 * x + c, y) * 65535) - 32768) / 64;
+  const Size size{clip[0].width, clip[0].height};
+  // With a pyramid's layout and alignment, so that one kernel serves all levels.
+  const FrameFormat input{
+      .pixel = PixelFormat::named("Y16"), .size = size, .stride = roundUp(2 * size.width, 16)};
+  MotionMeter::Planned planned = MotionMeter::after({}, input, {}, motion, {.field = true});
+  Pipeline pipeline(testDevice(), std::move(planned.plan), shape);
+  FlowField field;
+  for (const Raster& luma : clip) {
+    const Bytes frame = pack(input, {luma});
+    std::copy(frame.begin(), frame.end(), pipeline.inputBuffer().begin());
+    pipeline.submit({});
+    if (&luma != clip.data())
+      field = planned.meter.field(pipeline.receive());
+  }
+  return Raster::of(size.width, size.height, 2, [&](int x, int y, int c) {
+    const Position vector = field.pixels.at(size_t(y) * size.width + x).motion;
+    return c == 0 ? vector.x : vector.y;
   });
 }
 
@@ -67,7 +57,7 @@ double errorOf(const Raster& flow, double dx, double dy) {
   return sum / static_cast<double>(flow.samples.size());
 }
 
-void expectModelFlow(Size size, compute::DeviceKind shape, const reference::Tvl1& settings, int finestLevel) {
+void expectModelFlow(Size size, compute::DeviceKind shape, const reference::Tvl1& settings) {
   // Two motions that meet at a slanted edge, and both leave the frame.
   const Raster from = texture(size);
   const Raster one = texture(size, -1.3, 0.6);
@@ -76,33 +66,28 @@ void expectModelFlow(Size size, compute::DeviceKind shape, const reference::Tvl1
       from.like([&](int x, int y, int) { return (2 * x + y < size.width ? one : other)(x, y); });
 
   MotionSettings motion = kTvl1;
-  motion.finestLevel = finestLevel;
+  motion.finestLevel = settings.finestLevel;
   motion.smoothness = static_cast<float>(settings.smoothness);
   motion.warps = settings.warps;
   motion.iterations = settings.iterations;
-  const auto levelsOf = [&](const Raster& luma) {
-    const std::vector<Raster> levels = reference::pyramidOf(luma);
-    return std::vector(levels.begin() + finestLevel, levels.end());
-  };
   // A pixel counts as a level, up from mid-grey.
-  const auto asPicture = [](const Raster& flow, double unit) {
-    return Planes{flow.like([&](int x, int y, int c) { return 0.5 + flow(x, y, c) * unit * kLevel; })};
+  const auto asPicture = [](const Raster& flow) {
+    return Planes{flow.like([&](int x, int y, int c) { return 0.5 + flow(x, y, c) * kLevel; })};
   };
-  EXPECT_TRUE(agrees(asPicture(flowOf({from, to}, shape, motion), 1),
-                     asPicture(reference::tvl1Flow(levelsOf(from), levelsOf(to), settings), 1 << finestLevel),
-                     {0.02}));
+  EXPECT_TRUE(agrees(asPicture(flowOf({from, to}, shape, motion)),
+                     asPicture(reference::tvl1Flow(from, to, settings)), {0.02}));
 }
 
 KERNEL_SUITE(Tvl1, Target::Cpu, Target::Gpu);
 
 TEST_P(Tvl1, AgreesWithTheModel) {
   for (const Size size : awkwardSizes())
-    expectModelFlow(size, shape(), {}, 0);
+    expectModelFlow(size, shape(), {});
 }
 
 TEST_P(Tvl1, TakesItsSettings) {
   // Six iterations leave one for a launch of its own.
-  expectModelFlow({69, 19}, shape(), {.smoothness = 9, .warps = 1, .iterations = 6}, 1);
+  expectModelFlow({69, 19}, shape(), {.smoothness = 9, .warps = 1, .iterations = 6, .finestLevel = 1});
 }
 
 TEST_P(Tvl1, FindsKnownShifts) {

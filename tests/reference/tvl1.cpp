@@ -4,7 +4,7 @@
 #include <array>
 #include <cmath>
 
-#include "tests/reference/sampling.h"
+#include "tests/reference/lucas_kanade.h"
 
 namespace ispd::reference {
 namespace {
@@ -12,6 +12,34 @@ namespace {
 constexpr double kTheta = 0.3;
 constexpr double kTau = 0.25;
 constexpr double kFlatness = 0.001;
+
+double catmullRom(const Raster& raster, double x, double y) {
+  const auto weight = [](double d) {
+    return d < 1 ? (1.5 * d - 2.5) * d * d + 1 : ((2.5 - 0.5 * d) * d - 4) * d + 2;
+  };
+  double sum = 0;
+  for (int i = 0; i < 16; ++i) {
+    const int column = static_cast<int>(std::floor(x)) - 1 + i % 4;
+    const int row = static_cast<int>(std::floor(y)) - 1 + i / 4;
+    sum += weight(std::abs(column - x)) * weight(std::abs(row - y)) *
+           raster.at(column, row, 0, Border::Replicate);
+  }
+  return sum;
+}
+
+/// The median of five across, and then of five down.
+Raster separableMedian(const Raster& raster) {
+  const auto along = [](const Raster& source, int dx, int dy) {
+    return source.like([&](int x, int y, int c) {
+      std::array<double, 5> values{};
+      for (int i = -2; i <= 2; ++i)
+        values[i + 2] = source.at(x + i * dx, y + i * dy, c, Border::Replicate);
+      std::sort(values.begin(), values.end());
+      return values[2];
+    });
+  };
+  return along(along(raster, 1, 0), 0, 1);
+}
 
 /// By forward differences, which are zero at the frame's edge.
 std::array<double, 2> gradient(const Raster& field, int x, int y, int c) {
@@ -27,7 +55,7 @@ double divergence(const Raster& dual, int x, int y) {
 /// The slopes across and down, and the difference of the frames, in 8-bit levels.
 Raster linearise(const Raster& from, const Raster& to, const Raster& flow) {
   const Raster warped =
-      from.like([&](int x, int y, int) { return sampleCubic(to, x + flow(x, y, 0), y + flow(x, y, 1)); });
+      from.like([&](int x, int y, int) { return catmullRom(to, x + flow(x, y, 0), y + flow(x, y, 1)); });
   const Raster mean = from.like([&](int x, int y, int) { return (from(x, y) + warped(x, y)) / 2; });
   return Raster::of(from.width, from.height, 3, [&](int x, int y, int c) {
     const auto along = [&](int i) {
@@ -78,17 +106,29 @@ Raster solveLevel(const Raster& from, const Raster& to, Raster flow, const Tvl1&
   return flow;
 }
 
+Raster coarseToFine(const Raster& from, const Raster& to, const Tvl1& settings) {
+  const bool coarsest = (std::min(from.width, from.height) + 1) / 2 < 8;
+  const Raster coarser =
+      coarsest ? Raster{1, 1, 2, {0, 0}} : coarseToFine(halved(from), halved(to), settings);
+  const Raster seed = Raster::of(from.width, from.height, 2, [&](int x, int y, int c) {
+    return 2 * bilinear(coarser, (x - 0.5) / 2, (y - 0.5) / 2, c);
+  });
+  return solveLevel(from, to, seed, settings);
+}
+
 }  // namespace
 
-Raster tvl1Flow(const std::vector<Raster>& from, const std::vector<Raster>& to, const Tvl1& settings) {
-  Raster flow{1, 1, 2, {0, 0}};
-  for (size_t level = from.size(); level-- > 0;) {
-    const Raster seed = Raster::of(from[level].width, from[level].height, 2, [&](int x, int y, int c) {
-      return 2 * sampleLinear(flow, (x - 0.5) / 2, (y - 0.5) / 2, c);
-    });
-    flow = solveLevel(from[level], to[level], seed, settings);
+Raster tvl1Flow(Raster from, Raster to, const Tvl1& settings) {
+  const Raster shape = Raster::of(from.width, from.height, 2, [](int, int, int) { return 0; });
+  for (int level = 0; level < settings.finestLevel; ++level) {
+    from = halved(from);
+    to = halved(to);
   }
-  return separableMedian(flow);
+  const Raster flow = separableMedian(coarseToFine(from, to, settings));
+  const double pixel = 1 << settings.finestLevel;
+  return shape.like([&](int x, int y, int c) {
+    return pixel * bilinear(flow, (x + 0.5) / pixel - 0.5, (y + 0.5) / pixel - 0.5, c);
+  });
 }
 
 }  // namespace ispd::reference

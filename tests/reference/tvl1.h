@@ -1,19 +1,18 @@
 #pragma once
 
-#include <vector>
-
 #include "tests/reference/raster.h"
 
 namespace ispd::reference {
 
 struct Tvl1 {
   /// 1 / lambda, in 8-bit levels.
-  double smoothness = 4;
-  int warps = 3;
+  double smoothness = 5;
+  int warps = 4;
   int iterations = 20;
+  int finestLevel = 0;
 };
 
-/// The flow between two pyramids, which start with their finest level, in that level's pixels.
-Raster tvl1Flow(const std::vector<Raster>& from, const std::vector<Raster>& to, const Tvl1& settings);
+/// A vector for each pixel of `from`.
+Raster tvl1Flow(Raster from, Raster to, const Tvl1& settings);
 
 }  // namespace ispd::reference
