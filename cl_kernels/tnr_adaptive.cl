@@ -96,7 +96,8 @@ KERNEL void tnr_adaptive(PASS_ARGUMENTS, TnrAdaptiveParams params) {
 #endif
       precision[pair] = reciprocal(noise_variance(&params.noise, brightness));
 #if HAS_FLOW
-      smear[pair] = params.misalignment * remaining.row[0].at[0].c[1] * history_steepness(&block, here, pair) * precision[pair];
+      smear[pair] = params.misalignment * remaining.row[0].at[0].c[1] *
+                    history_steepness(&block, here, pair) * precision[pair];
 #endif
     }
 

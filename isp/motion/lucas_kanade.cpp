@@ -8,7 +8,6 @@ namespace ispd {
 namespace {
 
 constexpr int kMedianRadius = 2;
-constexpr float kSquaredLevel = 1.0f / (255 * 255);
 
 /// Mirrors cl_kernels/lucas_kanade.cl.
 struct LucasKanadeParams {

@@ -8,8 +8,6 @@
 namespace ispd {
 namespace {
 
-constexpr float kSquaredLevel = 1.0f / (255 * 255);
-
 /// Mirrors cl_kernels/pick_corners.cl.
 struct CornerParams {
   int cell = 0;

@@ -8,7 +8,6 @@
 namespace ispd {
 namespace {
 
-constexpr float kLevel = 1.0f / 255;
 constexpr float kTheta = 0.3f;
 /// The longest step for which Chambolle's projection converges.
 constexpr float kTau = 0.25f;

@@ -7,6 +7,10 @@
 
 namespace ispd {
 
+/// One 8-bit level in a plane's values. Users give noise levels and thresholds in these.
+constexpr float kLevel = 1.0f / 255;
+constexpr float kSquaredLevel = kLevel * kLevel;
+
 /// How samples are arranged, which a kernel is compiled for. Mirrors cl_kernels/plane.h, as does Geometry.
 struct Layout {
   int channels = 0;

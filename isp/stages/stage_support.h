@@ -8,9 +8,6 @@
 /// What every stage includes.
 namespace ispd {
 
-/// Users give noise levels and thresholds in 8-bit levels.
-constexpr float kLevel = 1.0f / 255;
-
 inline NoiseModel::Channels noiseChannels(const Plane& plane) {
   using Channels = NoiseModel::Channels;
   if (plane.layout.channels == 2)

@@ -155,7 +155,8 @@ private:
                        .leastGain = 1.0f / frames_,
                        .squareLimit = 1 + 0.5f * std::sqrt(noise.correlation),
                        .meanLimit = 9 * noise.correlation / kWindow,
-                       .meanEmphasis = 3, .misalignment = 0.04f};
+                       .meanEmphasis = 3,
+                       .misalignment = 0.04f};
   }
 
   Mode mode_ = Mode::Adaptive;

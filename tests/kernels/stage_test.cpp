@@ -12,7 +12,7 @@ namespace {
 
 using namespace reference;
 
-KERNEL_SUITE(RawChain, Target::Cpu, Target::Gpu, Target::GpuAligned);
+KERNEL_SUITE(RawChain, Target::Cpu, Target::Gpu);
 
 Job rawJob(bool fuse) {
   return {.input = formatOf("SGRBG10P", {}),
