@@ -3,6 +3,7 @@
 #include <opencv2/core.hpp>
 #include <opencv2/core/ocl.hpp>
 #include <opencv2/photo.hpp>
+#include <opencv2/superres.hpp>
 
 #include <algorithm>
 #include <chrono>
@@ -88,6 +89,50 @@ void compareNlm(const Device& device, int patch, int search) {
       [&] { cv::fastNlMeansDenoising(frame, result, kSigma, patch, search); });
 }
 
+/// An endless pan, to and fro, over a picture.
+class Pan final : public cv::superres::FrameSource {
+public:
+  explicit Pan(Size size) : size_(size), scene_(noisyWaves({size.width + kTravel, size.height}, 4)) {}
+
+  cv::Mat1b next() {
+    const int left = std::abs(frame_++ % (2 * kTravel) - kTravel);
+    return scene_(cv::Rect(left, 0, size_.width, size_.height)).clone();
+  }
+
+  void nextFrame(cv::OutputArray frame) override { next().copyTo(frame); }
+  void reset() override { frame_ = 0; }
+
+private:
+  static constexpr int kTravel = 8;
+
+  Size size_;
+  cv::Mat1b scene_;
+  int frame_ = 0;
+};
+
+void compareSuperres(const Device& device) {
+  constexpr Size kSize{960, 540};
+  constexpr int kRadius = 2;
+  Pipeline pipeline = greyPipeline(device, kSize, createStage("superres"));
+  Pan pan(kSize);
+  const auto ours = [&] { runFrame(pipeline, pan.next()); };
+
+  const cv::Ptr<cv::superres::SuperResolution> peer = cv::superres::createSuperResolution_BTVL1();
+  peer->setScale(2);
+  peer->setIterations(10);
+  peer->setTemporalAreaRadius(kRadius);
+  peer->setOpticalFlow(cv::superres::createOptFlow_Farneback());
+  peer->setInput(cv::makePtr<Pan>(kSize));
+  cv::Mat result;
+  const auto theirs = [&] { peer->nextFrame(result); };
+
+  // Fills both windows. OpenCV does so in its first call.
+  for (int i = 0; i < 2 * kRadius; ++i)
+    ours();
+  theirs();
+  compare("super-resolution, 540p to 1080p, 5 frames", ours, theirs);
+}
+
 }  // namespace
 }  // namespace ispd
 
@@ -98,6 +143,7 @@ int main() try {
              "work", "ispd ms", "OpenCV ms", "ratio");
   for (const auto& [patch, search] : {std::pair{3, 7}, {5, 11}, {7, 21}})
     ispd::compareNlm(device, patch, search);
+  ispd::compareSuperres(device);
 } catch (const std::exception& error) {
   ispd::log::write(ispd::log::Level::Error, error.what());
   return 1;

@@ -52,9 +52,17 @@ void NoiseModel::balance(const Vector3& gains) {
   gains_ = Matrix3::diagonal(gains) * gains_;
 }
 
+void NoiseModel::resample(Change luma, Change chroma) {
+  luma_ = {luma_.sample * luma.sample, luma_.window * luma.window};
+  chroma_ = {chroma_.sample * chroma.sample, chroma_.window * chroma.window};
+}
+
 void NoiseModel::assume(float sigma) {
   assumedVariance_ = sigma * sigma / (255 * 255);
   share_ = 1;
+  // The level is given, but the grain stays as coarse.
+  for (Change* change : {&luma_, &chroma_})
+    *change = {1, change->window / change->sample};
 }
 
 Vector3 NoiseModel::sourceVariance(const Grey& grey) const {
@@ -102,8 +110,11 @@ PlaneNoise NoiseModel::of(Channels channels) const {
   // Shot noise is in proportion to each channel's gain.
   if (const float sample = dot(weights.sample, gains_); sample > 0)
     noise.correlation = dot(weights.window, gains_) / sample;
+  const Change change = channels == Channels::Luma || channels == Channels::Rgb ? luma_ : chroma_;
+  noise.correlation *= change.window / change.sample;
+  const float left = share_ * change.sample;
   if (assumedVariance_) {
-    noise.curve = NoiseCurve::flat(*assumedVariance_ * share_);
+    noise.curve = NoiseCurve::flat(*assumedVariance_ * left);
     return noise;
   }
 
@@ -118,7 +129,7 @@ PlaneNoise NoiseModel::of(Channels channels) const {
         std::clamp((value - below.value) / std::max(above->value - below.value, 1e-6f), 0.0f, 1.0f);
     const float variance = std::lerp(dot(weights.sample, sourceVariance(below)),
                                      dot(weights.sample, sourceVariance(*above)), share);
-    knots[k] = std::max(variance * share_, kLeastVariance);
+    knots[k] = std::max(variance * left, kLeastVariance);
   }
   return noise;
 }

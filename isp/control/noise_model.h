@@ -35,6 +35,12 @@ class NoiseModel {
 public:
   enum class Channels { Luma, Chroma, HalvedChroma, Rgb };
 
+  /// Factors on the variance of one sample, and on that of a large window's mean.
+  struct Change {
+    float sample = 1;
+    float window = 1;
+  };
+
   NoiseModel() : NoiseModel({}, ColorModel::Mono) {}
   NoiseModel(SensorNoise noise, ColorModel source);
 
@@ -44,6 +50,7 @@ public:
   void mix(const Matrix3& matrix) { mix_ = matrix * mix_; }
   void applyCurve(const std::function<float(float)>& curve);
   void scaleVariance(float share) { share_ *= share; }
+  void resample(Change luma, Change chroma);
   /// Replaces the estimate with a standard deviation that the user gave, in 8-bit levels.
   void assume(float sigma);
 
@@ -70,6 +77,8 @@ private:
   Vector3 gains_{1, 1, 1};
   Matrix3 mix_;
   float share_ = 1;
+  Change luma_;
+  Change chroma_;
   std::optional<float> assumedVariance_;
   std::array<Grey, 33> greys_;
 };

@@ -15,7 +15,7 @@ struct FrameState {
   FrameMetadata metadata;
   /// The frames of this clip before it. Where there are none, nothing may be carried over.
   int64_t framesBefore = 0;
-  /// The later frames that have arrived, for a stage that looks ahead.
+  /// The later frames that have arrived, up to any gap, for a stage that looks ahead.
   int framesAfter = 0;
   const SensorProfile* sensor = nullptr;
   /// Of a frame a fixed distance back. Null unless a stage asked with Planner::useStatistics().

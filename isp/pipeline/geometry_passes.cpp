@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "isp/base/error.h"
+#include "isp/base/text.h"
+
 namespace ispd {
 namespace {
 
@@ -90,6 +93,26 @@ void addRemap(Planner& planner, const Remap& remap) {
                      .params = KernelValue::fixed(remapParams(remap, subsampling))});
     return dst;
   });
+}
+
+void addCrop(Planner& planner, const Region& region) {
+  const Picture& picture = planner.picture();
+  const Size whole = picture.size();
+  const Size size = region.size.empty()
+                        ? Size{whole.width - region.left.value_or(0), whole.height - region.top.value_or(0)}
+                        : region.size;
+  const int left = region.left.value_or((whole.width - size.width) / 4 * 2);
+  const int top = region.top.value_or((whole.height - size.height) / 4 * 2);
+  const int least = picture.model == ColorModel::Bayer ? 2 : 1;
+  if (size.width < least || size.height < least || left < 0 || top < 0 || size.width > whole.width - left ||
+      size.height > whole.height - top)
+    throw InputError("{} at {},{} does not fit the picture, which is {}", toString(size), left, top,
+                     toString(whole));
+  const Size grid = picture.image.chroma.layout.subsampling;
+  if (left % grid.width != 0 || top % grid.height != 0)
+    throw InputError("{},{} would split the pixels that share a chroma sample; use even numbers", left, top);
+  if (size != whole)
+    addRemap(planner, {size, left, top});
 }
 
 float addScaling(Planner& planner, Size size, Fit fit) {

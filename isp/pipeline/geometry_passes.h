@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "isp/image/output_format.h"
 #include "isp/pipeline/planner.h"
 
@@ -17,6 +19,17 @@ struct Remap {
 };
 
 void addRemap(Planner& planner, const Remap& remap);
+
+/// A rectangle as a user gives it. Without a size it reaches the far edges, and without a place it is
+/// centred.
+struct Region {
+  Size size;
+  std::optional<int> left;
+  std::optional<int> top;
+};
+
+/// Throws InputError if the region does not fit.
+void addCrop(Planner& planner, const Region& region);
 
 /// Returns about what share of the noise variance is left.
 float addScaling(Planner& planner, Size size, Fit fit);

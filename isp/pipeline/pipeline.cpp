@@ -180,7 +180,9 @@ void Pipeline::Engine::prepareStages() {
     if (!inClip(number))
       continue;
     FrameState& state = frameAt(number).state;
-    state.framesAfter = static_cast<int>(submitted_ - 1 - number);
+    state.framesAfter = 0;
+    for (int64_t next = number + 1; inClip(next) && !frameAt(next).state.metadata.afterGap; ++next)
+      ++state.framesAfter;
     if (step.stage)
       step.stage->prepare(state);
     for (const std::vector<Stage*>& branch : step.branches) {

@@ -14,6 +14,7 @@ set(checked_tests
   RawChain.AgreesFused/* RawStages.Balances*/Gpu* ToneStage.*/Gpu Sharpen.*/Gpu Remap.Turns*/Gpu
   Scale.EnlargesAndShrinksYuv/Gpu NlmWindows.Patch3*/* NlmStage.TakesTheNoise*/Gpu Tnr.ThresholdModeStarts*/Gpu
   Tvl1.Takes*/* Tracking.ModelAgrees*/Gpu
+  SuperresKernels.Merge*/Gpu SuperresKernels.Unzip*/Gpu
   Tnr.Rgb*/Gpu Measuring.*/Gpu Following.Flat*/* Following.TnrAgrees*/Gpu)
 list(JOIN checked_tests ":" checked_filter)
 add_test(NAME oclgrind

@@ -31,6 +31,7 @@ std::vector<Pass> passesOfEveryKind() {
        {"tnr motion=flow"},
        "NV12",
        {.method = MotionSettings::Method::Tvl1, .levels = 1, .iterations = 1, .warps = 1}},
+      {"SRGGB8", {"demosaic", "superres"}, "NV12"},
       {"UYVY", {"tnr mode=threshold", "flip", "scale size=333x201"}, "YUYV"}};
   std::vector<Pass> passes;
   for (const Case& chain : cases) {
