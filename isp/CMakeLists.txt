@@ -27,6 +27,7 @@ add_library(isp STATIC
   image/color.cpp
   image/frame.cpp
   image/pixel_format.cpp
+  image/sensor_profile.cpp
   motion/flow.cpp
   motion/flow_field.cpp
   motion/lucas_kanade.cpp

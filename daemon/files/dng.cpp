@@ -180,7 +180,8 @@ private:
         calibrations.push_back(
             {tags.illuminant, analogBalance * matrixOf(tags.calibration).value_or(Matrix3{}) * *matrix});
     }
-    info_.sensor.colorMatrix = srgbFromBalancedCamera(calibrations, neutral);
+    if (const std::optional<Matrix3> matrix = srgbFromBalancedCamera(calibrations, neutral))
+      info_.sensor.colorMatrices.entries = {{.value = *matrix}};
   }
 
   std::string name_;

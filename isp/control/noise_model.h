@@ -6,16 +6,9 @@
 
 #include "isp/base/matrix.h"
 #include "isp/image/pixel_format.h"
+#include "isp/image/sensor_profile.h"
 
 namespace ispd {
-
-/// A sample's variance, with levels as fractions of full scale above black.
-struct SensorNoise {
-  float shot = 0;
-  float read = 0;
-
-  float variance(float level) const { return shot * level + read; }
-};
 
 /// Variance at evenly spaced brightnesses from 0 to 1. Mirrors cl_kernels/noise_curve.h.
 struct NoiseCurve {

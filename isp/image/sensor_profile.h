@@ -1,21 +1,89 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <optional>
+#include <vector>
 
+#include "isp/base/geometry.h"
 #include "isp/base/matrix.h"
 
 namespace ispd {
+
+/// The colour temperature that is assumed until one is measured, in kelvin.
+constexpr float kUsualKelvin = 5000;
+
+/// Something that depends on the light, known at some colour temperatures.
+template <typename T>
+struct ByTemperature {
+  struct Entry {
+    float kelvin = kUsualKelvin;
+    T value;
+  };
+  std::vector<Entry> entries;  ///< By rising temperature.
+
+  struct Blend {
+    const T& from;
+    const T& to;
+    float share;
+  };
+  /// The two entries around a temperature; beyond the ends, the end alone. There must be an entry.
+  Blend at(float kelvin) const {
+    const auto above = std::find_if(entries.begin(), entries.end() - 1,
+                                    [&](const Entry& entry) { return entry.kelvin >= kelvin; });
+    if (above == entries.begin() || above->kelvin <= kelvin)
+      return {above->value, above->value, 0};
+    // Colour changes evenly with the reciprocal.
+    const Entry& below = above[-1];
+    return {below.value, above->value,
+            (1 / kelvin - 1 / below.kelvin) / (1 / above->kelvin - 1 / below.kelvin)};
+  }
+  bool empty() const { return entries.empty(); }
+};
+
+/// What the sensor reads from a grey, as red and blue over green.
+struct GreyResponse {
+  float red = 1;
+  float blue = 1;
+};
+
+/// Gains that undo the lens's shading. The outer nodes lie on the frame's edges and the rest evenly between.
+struct ShadingTable {
+  Size nodes;                  ///< At least 2x2.
+  std::vector<Vector3> gains;  ///< Red, green and blue, row by row.
+
+  /// At a place from (0, 0) to (1, 1).
+  Vector3 at(float x, float y) const;
+};
+
+/// A sample's variance, with levels as fractions of full scale above black.
+struct SensorNoise {
+  float shot = 0;
+  float read = 0;
+
+  float variance(float level) const { return shot * level + read; }
+  SensorNoise amplified(float gain) const { return {shot * gain, read * gain * gain}; }
+};
 
 /// What is known about a sensor. A stage falls back on it for each setting left at "auto".
 struct SensorProfile {
   /// As fractions of the format's largest count; black for each place of the top-left 2x2, in reading order.
   std::optional<std::array<float, 4>> blackLevel;
   std::optional<float> whiteLevel;
-  /// Red, green and blue gains that make grey neutral.
+  /// Red, green and blue gains that a picture was taken with. They take the place of the automatic balance.
   std::optional<Vector3> balance;
+  /// Where the automatic balance looks for grey, once shading is undone.
+  ByTemperature<GreyResponse> greys;
   /// From balanced sensor RGB to linear sRGB.
-  std::optional<Matrix3> colorMatrix;
+  ByTemperature<Matrix3> colorMatrices;
+  /// All of one size.
+  ByTemperature<ShadingTable> shading;
+  /// At an analogue gain of 1.
+  std::optional<SensorNoise> noise;
+  /// Columns and rows in the stream's frames.
+  std::vector<std::array<int, 2>> hotPixels;
+
+  std::optional<Matrix3> colorMatrix(float kelvin = kUsualKelvin) const;
 };
 
 }  // namespace ispd

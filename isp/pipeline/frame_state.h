@@ -23,6 +23,10 @@ struct FrameState {
 
   float black = 0;
   float white = 1;
+  /// The table that lens_shading applies, if any.
+  const ShadingTable* shading = nullptr;
+  /// The light's colour temperature. Until white_balance has run, it is that of the frame before.
+  float kelvin = kUsualKelvin;
   Vector3 balance{1, 1, 1};
   float digitalGain = 1;
   /// Pixels are roughly light to this power.

@@ -28,7 +28,7 @@ public:
   }
 
   void prepare(FrameState& frame) override {
-    kernel_.matrix = frame.sensor->colorMatrix.value_or(kTypicalSensor);
+    kernel_.matrix = frame.sensor->colorMatrix(frame.kelvin).value_or(kTypicalSensor);
     for (size_t i = 0; i < matrix_.size(); ++i)
       kernel_.matrix.rows[i / 3][i % 3] = matrix_[i];
     frame.noise.mix(kernel_.matrix);

@@ -152,7 +152,7 @@ StreamInfo SimulatedSource::open() {
   const float black = static_cast<float>(blackCount()) / whiteCount();
   info.sensor.blackLevel = {black, black, black, black};
   if (!isMono())
-    info.sensor.colorMatrix = kColorMatrix;
+    info.sensor.colorMatrices.entries = {{.value = kColorMatrix}};
   return info;
 }
 

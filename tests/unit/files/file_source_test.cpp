@@ -223,7 +223,7 @@ TEST_F(FileSourceTest, ReadsADngsActiveAreaAndLevels) {
   EXPECT_EQ(clip.frames[0].substr(0, 2), TinyDng::little(2 * 32 + 4, 2));
   EXPECT_EQ(clip.stream.sensor.whiteLevel, 4000.f / 4095);
   EXPECT_EQ(clip.stream.sensor.blackLevel, (std::array{60.f / 4095, 61.f / 4095, 62.f / 4095, 63.f / 4095}));
-  EXPECT_FALSE(clip.stream.sensor.colorMatrix);
+  EXPECT_FALSE(clip.stream.sensor.colorMatrix());
 }
 
 TEST_F(FileSourceTest, ADngsPatternsStartAtItsActiveArea) {
@@ -254,7 +254,7 @@ TEST_F(FileSourceTest, TakesTheDngMatrixOfTheLightAsShot) {
   dng.fields[TinyDng::Neutral] = {TinyDng::Rational, {0.5, 1, 0.25}};
   const SensorProfile sensor = readClip(put("a.dng", dng.bytes())).stream.sensor;
   EXPECT_EQ(sensor.balance, (Vector3{2, 1, 4}));
-  const Matrix3 matrix = sensor.colorMatrix.value_or(Matrix3::diagonal({}));
+  const Matrix3 matrix = sensor.colorMatrix().value_or(Matrix3::diagonal({}));
   for (size_t i = 0; i < 9; ++i)
     EXPECT_NEAR(matrix.rows[i / 3][i % 3], i % 4 == 0 ? 1 : 0, 0.005);
 }

@@ -75,7 +75,7 @@ TEST(SimulatedCamera, ChartDevelopsToItsSrgbValuesInAnyOrderAndLight) {
     const Samples frame = camera.capture();
     const Vector3 grey = camera.patch(frame, 2, 3);
     constexpr float kGreyInLinearLight = 0.3515f;
-    const Matrix3 develop = camera.info.sensor.colorMatrix.value_or(Matrix3{}) *
+    const Matrix3 develop = camera.info.sensor.colorMatrix().value_or(Matrix3{}) *
                             Matrix3::diagonal({1 / grey[0], 1 / grey[1], 1 / grey[2]});
     for (const Patch& patch : {Patch{0, 0, {115, 82, 68}}, Patch{5, 0, {103, 189, 170}},
                                Patch{2, 2, {175, 54, 60}}, Patch{5, 3, {52, 52, 52}}}) {
