@@ -6,6 +6,7 @@
 #include "daemon/cli/commands.h"
 #include "daemon/cli/report.h"
 #include "daemon/config/factory.h"
+#include "daemon/sensors/lookup.h"
 #include "isp/motion/meter.h"
 #include "isp/stages/registry.h"
 
@@ -149,7 +150,8 @@ void bench(const ChainOptions& chain, const BenchOptions& options) {
   const compute::DeviceRequest device = config::makeDeviceRequest(config.compute);
   const auto [format, fps] = readInput(config.source, options.flow ? "GREY" : "SRGGB10P");
   const BenchInput input = makeBenchInput(format);
-  Plan plan = options.flow ? planFlow(config, format, input.sensor) : planChain(config, format, input.sensor);
+  const SensorProfile sensor = sensorProfileFor(config.sensor, {.format = format, .sensor = input.sensor});
+  Plan plan = options.flow ? planFlow(config, format, sensor) : planChain(config, format, sensor);
   Pipeline pipeline(compute::openDevice(device), std::move(plan));
 
   const Length length = options.frames ? Length{*options.frames} : kMeasurement;

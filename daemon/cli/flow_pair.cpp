@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "daemon/config/factory.h"
+#include "daemon/sensors/lookup.h"
 #include "isp/base/text.h"
 #include "isp/stages/registry.h"
 
@@ -52,7 +53,7 @@ FlowPair::Input FlowPair::read(const std::string& path, config::Section source) 
 }
 
 void FlowPair::addPlan(const StreamInfo& stream, const config::Config& config) {
-  Plan& plan = plans_.emplace_back(stream.format, stream.sensor,
+  Plan& plan = plans_.emplace_back(stream.format, sensorProfileFor(config.sensor, stream),
                                    config::makeChain(config.chain(developingChain(stream.format))));
   if (grey_.size.empty())
     grey_.size = plan.picture().size;

@@ -193,6 +193,9 @@ private:
         ->allow_extra_args(false)
         ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)
         ->group(group);
+    addText(command, "--sensor", "NAME|FILE", "A sensor's model, a profile, or a libcamera tuning file",
+            [this](const std::string& sensor) { chain_.sensor = sensor; })
+        ->group(group);
 
     // The values stay text here, and are checked as those of a configuration are.
     Settings* settings = &chain_.compute;

@@ -27,6 +27,8 @@ config::Config ChainOptions::loadFiles() const {
 void ChainOptions::applyTo(config::Config& config) const {
   if (stages)
     config.chosenStages = split(*stages, ',');
+  if (sensor)
+    config.sensor = {"sensor", *sensor, "--sensor"};
   setAll(config.compute, compute);
   setAll(config.source, source);
   for (config::Section& sink : config.sinks)

@@ -13,6 +13,7 @@ namespace ispd::cli {
 struct ChainOptions {
   std::optional<std::string> configPath;
   std::optional<std::string> stages;
+  std::optional<std::string> sensor;
   /// From options such as --size, which stand for one setting each.
   std::vector<config::Setting> compute;
   std::vector<config::Setting> source;

@@ -15,6 +15,7 @@ struct Config {
   Section source{.name = "source"};            ///< Its type is empty if there is none.
   std::optional<std::vector<Section>> stages;  ///< Without it, the default chain.
   std::vector<Section> sinks;
+  std::optional<Setting> sensor;   ///< A name or a file.
   std::vector<std::string> files;  ///< Those that were read.
 
   /// What --stages lists.

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "daemon/sensors/lookup.h"
 #include "daemon/sinks/registry.h"
 #include "daemon/sources/registry.h"
 #include "isp/stages/registry.h"
@@ -35,11 +36,12 @@ MotionSettings makeMotionSettings(const Section& section) {
   return settings;
 }
 
-ConfiguredSource makeSource(const Section& section) {
+ConfiguredSource makeSource(const Section& section, const std::optional<Setting>& sensor) {
   ConfiguredSource made{withOrigin(section.origin, [&] { return createSource(section.type); })};
   Params params = made.source->params();
   params.emplace_back("on_demand", &made.onDemand, "Whether it stays off while no loopback has a reader.");
   section.applyTo(params);
+  made.source->setControlFacts(controlFactsFor(sensor));
   return made;
 }
 

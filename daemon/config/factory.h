@@ -19,7 +19,8 @@ struct ConfiguredSource {
   std::unique_ptr<Source> source;
   bool onDemand = true;
 };
-ConfiguredSource makeSource(const Section& section);
+/// `sensor` is the configuration's, and may give a camera its gain law and delays.
+ConfiguredSource makeSource(const Section& section, const std::optional<Setting>& sensor = {});
 
 /// Disabled stages are checked too, and left out.
 Chain makeChain(const std::vector<Section>& sections);

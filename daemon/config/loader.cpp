@@ -97,6 +97,17 @@ void mergeSource(Section& source, const Element& element, int layer) {
     source.set(setting);
 }
 
+/// A service has no working folder to speak of, so a file is first looked for beside the one that names it.
+Setting readSensor(const Element& entry, int layer) {
+  if (entry.kind != Kind::Scalar)
+    throw InputError("{}: 'sensor' needs a name, such as imx219, or a profile's file", entry.origin);
+  Setting sensor = settingOf(entry, layer);
+  const fs::path beside = fs::path(entry.origin).parent_path() / sensor.value;
+  if (std::error_code ignored; fs::is_regular_file(beside, ignored))
+    sensor.value = beside;
+  return sensor;
+}
+
 void checkVersion(const Element& element) {
   const std::string text = settingOf(element, 0).value;
   if (withOrigin(element.origin, [&] { return parseNumber(text); }) != kVersion)
@@ -132,7 +143,7 @@ public:
 
 private:
   void checkKey(const Element& entry) {
-    std::vector<std::string> keys{"version", "stages", "sinks", "set"};
+    std::vector<std::string> keys{"version", "sensor", "stages", "sinks", "set"};
     for (const Section* section : config_.fixedSections())
       keys.push_back(section->label());
     if (std::find(keys.begin(), keys.end(), entry.key) == keys.end())
@@ -142,6 +153,8 @@ private:
   void addEntry(const Element& entry) {
     if (entry.key == "source")
       mergeSource(config_.source, entry, layer_);
+    else if (entry.key == "sensor")
+      config_.sensor = readSensor(entry, layer_);
     else if (entry.key == "stages")
       config_.stages = readList(entry, layer_);
     else if (entry.key == "sinks")

@@ -47,10 +47,11 @@ int64_t SensorControls::Delayed::valueAt(uint64_t frame) {
   return written.begin()->second;
 }
 
-SensorControls::SensorControls(std::string path, std::string_view sensorName)
-    : node_(std::move(path)), facts_(SensorFacts::of(sensorName)) {
-  exposure_.delay = facts_.exposureDelay;
-  gain_.delay = facts_.gainDelay;
+SensorControls::SensorControls(std::string path, std::string_view sensorName, const ControlFacts& given)
+    : node_(std::move(path)), facts_(given.over(SensorFacts::of(sensorName).controls)) {
+  // The commonest delays.
+  exposure_.delay = facts_.exposureDelay.value_or(2);
+  gain_.delay = facts_.gainDelay.value_or(1);
 }
 
 SensorControls::~SensorControls() {

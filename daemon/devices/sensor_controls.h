@@ -20,7 +20,8 @@ std::optional<std::string> findSubdevice(std::string_view name);
 /// serves one stream, on one thread.
 class SensorControls {
 public:
-  SensorControls(std::string path, std::string_view sensorName);
+  /// What `given` leaves unknown is looked up by the name.
+  SensorControls(std::string path, std::string_view sensorName, const ControlFacts& given = {});
   SensorControls(const SensorControls&) = delete;
   SensorControls& operator=(const SensorControls&) = delete;
   /// Gives a camera its own automatic exposure back.
@@ -62,7 +63,7 @@ private:
   void writeDueValues();
 
   DeviceNode node_;
-  SensorFacts facts_;
+  ControlFacts facts_;
   double exposureUnitMs_ = 0;
   double frameMs_ = 0;
   double blankingMs_ = 0;

@@ -1,6 +1,7 @@
 #include "daemon/devices/sensor_facts.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "isp/base/text.h"
@@ -16,15 +17,15 @@ struct KnownSensor {
 };
 
 constexpr std::array<KnownSensor, 9> kSensors{{
-    {"imx219", {{Reciprocal, 256}, 2, 1, 4096}},
-    {"imx290", {{Decibels, 0.3}, 2, 2, 3840}},
-    {"imx296", {{Decibels, 0.1}, 2, 2, 3840}},
-    {"imx335", {{Decibels, 0.3}, 2, 1, 0}},
-    {"imx415", {{Decibels, 0.3}, 2, 2, 0}},
-    {"imx477", {{Reciprocal, 1024}, 2, 2, 4096}},
-    {"imx708", {{Reciprocal, 1024}, 2, 2, 4096}},
-    {"ov2740", {{Linear, 128}, 2, 1, 0}},
-    {"ov5647", {{Linear, 16}, 2, 2, 1024}},
+    {"imx219", {{{Reciprocal, 256}, 2, 1}, 4096, {3280, 2464}}},
+    {"imx290", {{{Decibels, 0.3}, 2, 2}, 3840, {1920, 1080}}},
+    {"imx296", {{{Decibels, 0.1}, 2, 2}, 3840, {1456, 1088}}},
+    {"imx335", {{{Decibels, 0.3}, 2, 1}, 0, {2592, 1944}}},
+    {"imx415", {{{Decibels, 0.3}, 2, 2}, 0, {3864, 2192}}},
+    {"imx477", {{{Reciprocal, 1024}, 2, 2}, 4096, {4056, 3040}}},
+    {"imx708", {{{Reciprocal, 1024}, 2, 2}, 4096, {4608, 2592}}},
+    {"ov2740", {{{Linear, 128}, 2, 1}, 0, {1932, 1092}}},
+    {"ov5647", {{{Linear, 16}, 2, 2}, 1024, {2592, 1944}}},
 }};
 
 /// Drivers add to the model's name: "imx708_wide", "m00_b_imx219 1-0010".
@@ -65,18 +66,20 @@ double GainLaw::code(double gain) const {
   return 0;
 }
 
+ControlFacts ControlFacts::over(const ControlFacts& lower) const {
+  return {gainLaw.kind == Unknown ? lower.gainLaw : gainLaw,
+          exposureDelay ? exposureDelay : lower.exposureDelay, gainDelay ? gainDelay : lower.gainDelay};
+}
+
 SensorFacts SensorFacts::of(std::string_view sensorName) {
   const KnownSensor* sensor = findSensor(sensorName);
   return sensor ? sensor->facts : SensorFacts{};
 }
 
-SensorProfile SensorFacts::profile(int bits) const {
-  SensorProfile profile;
-  if (blackLevel > 0) {
-    const float black = std::ldexp(static_cast<float>(blackLevel), bits - 16) / ((1 << bits) - 1);
-    profile.blackLevel = {black, black, black, black};
-  }
-  return profile;
+std::vector<std::string> SensorFacts::models() {
+  std::vector<std::string> names(kSensors.size());
+  std::ranges::transform(kSensors, names.begin(), &KnownSensor::model);
+  return names;
 }
 
 std::string sensorModel(std::string_view entityName) {
@@ -86,6 +89,15 @@ std::string sensorModel(std::string_view entityName) {
   const size_t space = entityName.rfind(' ');
   const bool hasAddress = space != std::string::npos && entityName.find('-', space) != std::string::npos;
   return std::string(hasAddress ? entityName.substr(0, space) : entityName);
+}
+
+std::string sensorVariant(std::string_view entityName) {
+  const KnownSensor* sensor = findSensor(entityName);
+  if (!sensor)
+    return sensorModel(entityName);
+  const std::string lower = lowercase(entityName);
+  const size_t start = lower.find(sensor->model);
+  return lower.substr(start, lower.find(' ', start) - start);
 }
 
 }  // namespace ispd

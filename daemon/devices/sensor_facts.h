@@ -1,9 +1,11 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
-#include "isp/image/sensor_profile.h"
+#include "isp/base/geometry.h"
 
 namespace ispd {
 
@@ -22,21 +24,31 @@ struct GainLaw {
   double code(double gain) const;
 };
 
-/// What a sensor's driver does not tell.
-struct SensorFacts {
+/// How a sensor answers its controls, which its driver does not tell. Any part may be unknown.
+struct ControlFacts {
   GainLaw gainLaw;
   /// A value written during frame n acts on frame n + delay.
-  int exposureDelay = 2;
-  int gainDelay = 1;
-  int blackLevel = 0;  ///< On a 16-bit scale; 0 if unknown.
+  std::optional<int> exposureDelay;
+  std::optional<int> gainDelay;
 
-  /// The usual values for a sensor that is not listed.
+  /// These, with `lower` filling in what is unknown.
+  ControlFacts over(const ControlFacts& lower) const;
+};
+
+/// What has been published about a model of sensor.
+struct SensorFacts {
+  ControlFacts controls;
+  int blackLevel = 0;  ///< On a 16-bit scale; 0 if unknown.
+  Size size;           ///< Of its whole picture; empty if unknown.
+
+  /// By any name that holds the model's. All is unknown for a sensor that is not listed.
   static SensorFacts of(std::string_view sensorName);
-  /// For samples of so many bits.
-  SensorProfile profile(int bits) const;
+  static std::vector<std::string> models();
 };
 
 /// "imx219" from an entity's name such as "imx219 10-0010" or "m00_b_imx219 1-0010".
 std::string sensorModel(std::string_view entityName);
+/// The model with what names its module, such as "imx708_wide".
+std::string sensorVariant(std::string_view entityName);
 
 }  // namespace ispd

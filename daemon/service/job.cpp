@@ -4,6 +4,7 @@
 
 #include "daemon/config/factory.h"
 #include "daemon/files/paths.h"
+#include "daemon/sensors/lookup.h"
 #include "daemon/service/stand_in.h"
 #include "isp/stages/registry.h"
 
@@ -60,7 +61,7 @@ void refuseOverlaps(const std::vector<std::string>& inputs, const std::vector<st
 
 PlannedChain planChain(const config::Config& config, const StreamInfo& stream) {
   std::vector<config::Section> stages = config.chain(defaultChain(stream.format));
-  Plan plan(stream.format, stream.sensor, config::makeChain(stages),
+  Plan plan(stream.format, sensorProfileFor(config.sensor, stream), config::makeChain(stages),
             {.motion = config::makeMotionSettings(config.motion)});
   return {std::move(stages), std::move(plan)};
 }
@@ -70,7 +71,7 @@ Job prepareJob(const config::Config& config, const std::vector<Setting>& otherOu
     throw InputError("{}: 'source' is missing; add one, such as 'source: {{type: simulated}}'",
                      config.files.at(0));
   compute::DeviceRequest device = config::makeDeviceRequest(config.compute);
-  config::ConfiguredSource configured = config::makeSource(config.source);
+  config::ConfiguredSource configured = config::makeSource(config.source, config.sensor);
   std::unique_ptr<Source>& source = configured.source;
   std::vector<Output> outputs = makeOutputs(config);
 
@@ -81,7 +82,10 @@ Job prepareJob(const config::Config& config, const std::vector<Setting>& otherOu
   }
   paths.insert(paths.end(), otherOutputs.begin(), otherOutputs.end());
   const Setting* input = config.source.find("path");
-  refuseOverlaps(input ? std::vector{input->value} : std::vector<std::string>{}, config.files, paths);
+  std::vector<std::string> configurations = config.files;
+  if (config.sensor)
+    configurations.push_back(config.sensor->value);
+  refuseOverlaps(input ? std::vector{input->value} : std::vector<std::string>{}, configurations, paths);
 
   StreamInfo stream;
   std::string absence;

@@ -29,7 +29,7 @@ bool isHopeless(const Error& error) {
 }  // namespace
 
 Surroundings Surroundings::real(const Job& job) {
-  return {[section = job.config.source] { return config::makeSource(section).source; },
+  return {[config = job.config] { return config::makeSource(config.source, config.sensor).source; },
           [request = job.device] { return compute::openDevice(request); }, ispd::timeSuspended,
           ispd::stopRequested};
 }

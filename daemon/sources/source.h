@@ -11,6 +11,8 @@
 
 namespace ispd {
 
+struct ControlFacts;
+
 struct ExposureLimits {
   float shortestMs = 0;
   float longestMs = 0;  ///< At the stream's frame rate.
@@ -41,6 +43,9 @@ class Source : public Configurable {
 public:
   /// A camera keeps its own time, and may come and go.
   virtual bool isCamera() const { return false; }
+
+  /// Before open(): what a sensor profile says of the controls.
+  virtual void setControlFacts(const ControlFacts& /*facts*/) {}
 
   /// Finds and sets up the source. A camera's sensor stays off until start().
   virtual StreamInfo open() = 0;

@@ -304,10 +304,18 @@ TEST_F(Sensor, EachModelHasItsGainLaw) {
   EXPECT_EQ(codeFor("unlisted", 4), 0);
 }
 
-TEST(SensorFacts, BlackIsScaledToTheFormat) {
-  EXPECT_EQ(SensorFacts::of("imx219").profile(10).blackLevel.value_or(std::array<float, 4>{})[0],
-            64.0f / 1023);
-  EXPECT_FALSE(SensorFacts::of("unlisted").profile(10).blackLevel);
+TEST_F(Sensor, AProfilesLawAndDelaysComeBeforeThePublishedOnes) {
+  SensorControls sensor(camera_.path(), "imx219", {{GainLaw::Kind::Linear, 16}, 3, 3});
+  sensor.configure(kSize, kSlow);
+  FrameMetadata frame{7};
+  sensor.stamp(frame);
+  sensor.request({300, 4});
+  EXPECT_EQ(valueOf(V4L2_CID_ANALOGUE_GAIN), 64);
+  for (frame.sequence = 8; frame.sequence <= 10; ++frame.sequence) {
+    sensor.stamp(frame);
+    EXPECT_EQ(frame.exposureMs, frame.sequence < 10 ? 500 : 300);
+    EXPECT_EQ(frame.analogueGain == 4, frame.sequence == 10);
+  }
 }
 
 v4l2::Mode modeOf(std::string_view format, Size size, double fps = 0) {

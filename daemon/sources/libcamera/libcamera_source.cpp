@@ -38,6 +38,7 @@ class LibcameraSource final : public Source {
 public:
   Params params() override;
   bool isCamera() const override { return true; }
+  void setControlFacts(const ControlFacts& facts) override { facts_ = facts; }
   StreamInfo open() override;
   void start() override;
   bool waitForFrame(std::chrono::milliseconds timeout) override { return capture_->waitForFrame(timeout); }
@@ -51,6 +52,7 @@ private:
   std::string formatName_ = "auto";
   LibcameraRequest request_;
   FixedExposure fixed_;
+  ControlFacts facts_;
 
   std::unique_ptr<LibcameraCapture> capture_;
   std::optional<SensorControls> sensor_;  ///< Stands in for a handler that has no controls.
@@ -88,7 +90,7 @@ StreamInfo LibcameraSource::open() {
   std::optional<Fraction> fps = stream.fps;
   std::optional<ExposureLimits> limits = stream.exposure;
   if (!limits && subdevice) {
-    sensor_.emplace(*subdevice, stream.model);
+    sensor_.emplace(*subdevice, stream.model, facts_);
     fps = sensor_->configure(stream.format.size, wanted);
     limits = sensor_->limits();
   }
@@ -96,8 +98,7 @@ StreamInfo LibcameraSource::open() {
 
   StreamInfo info{.format = stream.format,
                   .fps = fps.value_or(wanted),
-                  .sensor = SensorFacts::of(stream.model).profile(stream.format.pixel.bits),
-                  .sensorName = sensorModel(stream.model),
+                  .sensorName = sensorVariant(stream.model),
                   .exposure = stream.runsExposure ? std::nullopt : fixed_.narrow(limits)};
   if ((!wish.size.empty() && info.format.size != wish.size) ||
       (wish.fps && std::abs(info.fps.value() / wanted.value() - 1) > 0.01))

@@ -33,6 +33,7 @@ class V4l2Source final : public Source {
 public:
   Params params() override;
   bool isCamera() const override { return true; }
+  void setControlFacts(const ControlFacts& facts) override { facts_ = facts; }
   StreamInfo open() override;
   void start() override;
   bool waitForFrame(std::chrono::milliseconds timeout) override;
@@ -58,6 +59,7 @@ private:
   bool hflip_ = false;
   bool vflip_ = false;
   FixedExposure fixed_;
+  ControlFacts facts_;
   EncodingChoice encoding_;
 
   Camera camera_;
@@ -108,7 +110,7 @@ StreamInfo V4l2Source::open() {
   // A sensor takes new settings even while it streams for someone else, so ask before touching it.
   node_->checkIsFree();
   isJetson_ = jetson::drives(*node_);
-  sensor_ = std::make_unique<SensorControls>(camera_.controlNode(), camera_.sensor());
+  sensor_ = std::make_unique<SensorControls>(camera_.controlNode(), camera_.sensor(), facts_);
   if (const Route* route = camera_.ownRoute())
     route->enable();
   flip();
@@ -118,9 +120,7 @@ StreamInfo V4l2Source::open() {
 
   const FrameFormat& frame = format_.frame;
   log::debug("{}: {}, stride {}, {} fps", node_->path(), frame.describe(), frame.stride, toString(fps_));
-  StreamInfo info{.format = frame, .fps = fps_, .sensorName = sensorModel(camera_.sensor())};
-  if (frame.isRaw())
-    info.sensor = SensorFacts::of(camera_.sensor()).profile(frame.pixel.bits);
+  StreamInfo info{.format = frame, .fps = fps_, .sensorName = sensorVariant(camera_.sensor())};
   fixed_.warnIfUnmet(sensor_->limits(), camera_.controlNode());
   // A camera that develops its own picture also runs its own exposure.
   if (frame.isRaw())

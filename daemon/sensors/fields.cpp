@@ -1,0 +1,74 @@
+#include "daemon/sensors/fields.h"
+
+#include <cmath>
+
+#include "daemon/config/section.h"
+#include "isp/base/text.h"
+
+namespace ispd::fields {
+namespace {
+
+std::string placeOf(const Element& element) {
+  return element.key.empty() ? element.origin : fmt::format("{}: {}", element.origin, element.key);
+}
+
+}  // namespace
+
+const Element& required(const Element& map, std::string_view key) {
+  const Element* entry = map.find(key);
+  if (!entry)
+    throw InputError("{}: '{}' is missing", placeOf(map), key);
+  return *entry;
+}
+
+const std::vector<Element>& items(const Element& list) {
+  if (list.kind != Element::Kind::List && list.kind != Element::Kind::Empty)
+    throw InputError("{}: expected a list; start each item with '- '", placeOf(list));
+  return list.children;
+}
+
+float number(const Element& element, Range range) {
+  return config::withOrigin(placeOf(element), [&] {
+    if (element.kind != Element::Kind::Scalar)
+      throw InputError("expected a number");
+    const double value = parseNumber(element.text);
+    if (value < range.min || value > range.max)
+      throw InputError("{} is outside the valid range, {} to {}", element.text, range.min, range.max);
+    return static_cast<float>(value);
+  });
+}
+
+int wholeNumber(const Element& element, Range range) {
+  const float value = number(element, range);
+  if (value != std::floor(value))
+    throw InputError("{}: {} is not a whole number", placeOf(element), element.text);
+  return static_cast<int>(value);
+}
+
+std::vector<float> numbers(const Element& element, Range range) {
+  if (element.kind != Element::Kind::List)
+    return {number(element, range)};
+  std::vector<float> values;
+  for (const Element& item : element.children) {
+    const std::vector<float> more = numbers(item, range);
+    values.insert(values.end(), more.begin(), more.end());
+  }
+  return values;
+}
+
+std::vector<float> numbers(const Element& element, Range range, size_t count) {
+  std::vector<float> values = numbers(element, range);
+  if (values.size() != count)
+    throw InputError("{}: expected {} numbers, not {}", placeOf(element), count, values.size());
+  return values;
+}
+
+Matrix3 matrix(const Element& element) {
+  const std::vector<float> values = numbers(element, {-16, 16}, 9);
+  Matrix3 result;
+  for (size_t i = 0; i < values.size(); ++i)
+    result.rows[i / 3][i % 3] = values[i];
+  return result;
+}
+
+}  // namespace ispd::fields

@@ -1,0 +1,261 @@
+#include "daemon/sensors/profile_file.h"
+
+#include <fmt/format.h>
+
+#include "daemon/config/section.h"
+#include "daemon/files/output_file.h"
+#include "daemon/sensors/fields.h"
+#include "isp/base/text.h"
+
+namespace ispd {
+namespace {
+
+using namespace fields;
+
+constexpr int kVersion = 1;
+constexpr Range kDelays{0, 16};
+constexpr int kMostNodes = 65;
+constexpr std::array<const char*, 3> kColors{"red", "green", "blue"};
+/// In the order of GainLaw::Kind, after Unknown.
+constexpr std::array<const char*, 3> kGainLaws{"linear", "reciprocal", "decibels"};
+
+void allowKeys(const Element& map, const std::vector<std::string>& keys) {
+  if (map.kind != Element::Kind::Map)
+    throw InputError("{}: expected 'key: value' entries, out of {}", map.origin, join(keys));
+  for (const Element& entry : map.children) {
+    if (std::find(keys.begin(), keys.end(), entry.key) == keys.end())
+      throw InputError("{}: unknown key '{}'; {}", entry.origin, entry.key, suggest(entry.key, keys));
+  }
+}
+
+Size readSize(const Element& element) {
+  return config::withOrigin(element.origin, [&] {
+    const Size size = parseSize(element.text);
+    validateSize(size);
+    return size;
+  });
+}
+
+void readModel(const Element& element, ProfileFile& profile) {
+  if (element.kind != Element::Kind::Scalar)
+    throw InputError("{}: model: expected a name, such as imx219", element.origin);
+  profile.model = element.text;
+}
+
+void readBlack(const Element& element, ProfileFile& profile) {
+  const std::vector<float> levels = numbers(element, kLevels);
+  if (levels.size() != 1 && levels.size() != 4)
+    throw InputError("{}: black: expected 1 or 4 numbers, not {}", element.origin, levels.size());
+  const auto at = [&](size_t index) { return levels[index % levels.size()]; };
+  profile.black = {at(0), at(1), at(2), at(3)};
+}
+
+void readWhite(const Element& element, ProfileFile& profile) {
+  profile.white = number(element, {1, kLevels.max});
+  if (profile.black && *profile.white <= std::ranges::max(*profile.black))
+    throw InputError("{}: white must be above black; both are on a 16-bit scale", element.origin);
+}
+
+void readGain(const Element& map, ProfileFile& profile) {
+  allowKeys(map, {"law", "scale"});
+  const Element& law = required(map, "law");
+  const auto* found = std::ranges::find(kGainLaws, lowercase(law.text));
+  if (found == kGainLaws.end())
+    throw InputError("{}: unknown gain law '{}'; {}", law.origin, law.text,
+                     suggest(law.text, {kGainLaws.begin(), kGainLaws.end()}));
+  profile.controls.gainLaw = {static_cast<GainLaw::Kind>(found - kGainLaws.begin() + 1),
+                              number(required(map, "scale"), {0.001, 1e6})};
+}
+
+void readDelays(const Element& map, ProfileFile& profile) {
+  allowKeys(map, {"exposure", "gain"});
+  if (const Element* delay = map.find("exposure"))
+    profile.controls.exposureDelay = wholeNumber(*delay, kDelays);
+  if (const Element* delay = map.find("gain"))
+    profile.controls.gainDelay = wholeNumber(*delay, kDelays);
+}
+
+void readNoise(const Element& map, ProfileFile& profile) {
+  allowKeys(map, {"shot", "read"});
+  profile.noise = {number(required(map, "shot"), {0, 1}), number(required(map, "read"), {0, 1})};
+}
+
+void readGreys(const Element& list, ProfileFile& profile) {
+  profile.greys = byTemperature(list, "kelvin", [](const Element& item) {
+    allowKeys(item, {"kelvin", "red", "blue"});
+    return GreyResponse{number(required(item, "red"), kRatios), number(required(item, "blue"), kRatios)};
+  });
+}
+
+void readMatrices(const Element& list, ProfileFile& profile) {
+  profile.colorMatrices = byTemperature(list, "kelvin", [](const Element& item) {
+    allowKeys(item, {"kelvin", "matrix"});
+    return matrix(required(item, "matrix"));
+  });
+}
+
+void readShading(const Element& map, ProfileFile& profile) {
+  allowKeys(map, {"size", "nodes", "tables"});
+  if (const Element* size = map.find("size"))
+    profile.shadingSize = readSize(*size);
+  const Size nodes = readSize(required(map, "nodes"));
+  if (std::min(nodes.width, nodes.height) < 2 || std::max(nodes.width, nodes.height) > kMostNodes)
+    throw InputError("{}: nodes: {} is outside the valid range, 2 to {} a side",
+                     required(map, "nodes").origin, toString(nodes), kMostNodes);
+  profile.shading = byTemperature(required(map, "tables"), "kelvin", [&](const Element& item) {
+    allowKeys(item, {"kelvin", "red", "green", "blue"});
+    ShadingTable table{nodes, std::vector<Vector3>(nodes.area())};
+    for (size_t color = 0; color < kColors.size(); ++color) {
+      const std::vector<float> gains = numbers(required(item, kColors[color]), kRatios, table.gains.size());
+      for (size_t node = 0; node < gains.size(); ++node)
+        table.gains[node][color] = gains[node];
+    }
+    return table;
+  });
+}
+
+void readHotPixels(const Element& map, ProfileFile& profile) {
+  allowKeys(map, {"size", "at"});
+  const Size size = profile.hotPixelsSize = readSize(required(map, "size"));
+  for (const Element& item : items(required(map, "at"))) {
+    if (item.kind != Element::Kind::List || item.children.size() != 2)
+      throw InputError("{}: expected a pixel as [column, row]", item.origin);
+    profile.hotPixels.push_back({wholeNumber(item.children[0], {0, size.width - 1.0}),
+                                 wholeNumber(item.children[1], {0, size.height - 1.0})});
+  }
+}
+
+struct Part {
+  const char* key;
+  void (*read)(const Element&, ProfileFile&);
+};
+
+constexpr std::array<Part, 10> kParts{{{"model", readModel},
+                                       {"black", readBlack},
+                                       {"white", readWhite},
+                                       {"gain", readGain},
+                                       {"delays", readDelays},
+                                       {"noise", readNoise},
+                                       {"greys", readGreys},
+                                       {"matrices", readMatrices},
+                                       {"shading", readShading},
+                                       {"hot_pixels", readHotPixels}}};
+
+std::string controlsText(const ControlFacts& controls) {
+  std::string text;
+  if (const GainLaw& law = controls.gainLaw; law.kind != GainLaw::Kind::Unknown)
+    text += fmt::format("gain: {{law: {}, scale: {:.6g}}}\n", kGainLaws.at(static_cast<size_t>(law.kind) - 1),
+                        law.scale);
+  std::vector<std::string> delays;
+  if (controls.exposureDelay)
+    delays.push_back(fmt::format("exposure: {}", *controls.exposureDelay));
+  if (controls.gainDelay)
+    delays.push_back(fmt::format("gain: {}", *controls.gainDelay));
+  return delays.empty() ? text : text + fmt::format("delays: {{{}}}\n", join(delays));
+}
+
+std::string colorText(const ProfileFile& profile) {
+  std::string text = profile.greys.empty() ? "" : "greys:\n";
+  for (const auto& [kelvin, grey] : profile.greys.entries)
+    text += fmt::format("  - {{kelvin: {:.0f}, red: {:.4f}, blue: {:.4f}}}\n", kelvin, grey.red, grey.blue);
+  text += profile.colorMatrices.empty() ? "" : "matrices:\n";
+  for (const auto& [kelvin, matrix] : profile.colorMatrices.entries) {
+    text += fmt::format("  - kelvin: {:.0f}\n    matrix:\n", kelvin);
+    for (const Vector3& row : matrix.rows)
+      text += fmt::format("      - [{:7.4f}]\n", fmt::join(row, ", "));
+  }
+  return text;
+}
+
+std::string shadingText(const ProfileFile& profile) {
+  const Size nodes = profile.shading.entries.front().value.nodes;
+  std::string text = "shading:\n";
+  if (!profile.shadingSize.empty())
+    text += fmt::format("  size: {}\n", toString(profile.shadingSize));
+  text += fmt::format("  nodes: {}\n  tables:\n", toString(nodes));
+  for (const auto& [kelvin, table] : profile.shading.entries) {
+    text += fmt::format("    - kelvin: {:.0f}\n", kelvin);
+    for (size_t color = 0; color < kColors.size(); ++color) {
+      text += fmt::format("      {}:\n", kColors[color]);
+      for (int y = 0; y < nodes.height; ++y) {
+        std::vector<float> row(nodes.width);
+        for (int x = 0; x < nodes.width; ++x)
+          row[x] = table.gains.at(y * nodes.width + x)[color];
+        text += fmt::format("        - [{:.3f}]\n", fmt::join(row, ", "));
+      }
+    }
+  }
+  return text;
+}
+
+std::string hotPixelsText(const ProfileFile& profile) {
+  constexpr size_t kPerLine = 7;
+  std::string text = fmt::format("hot_pixels:\n  size: {}\n  at: [", toString(profile.hotPixelsSize));
+  for (size_t i = 0; i < profile.hotPixels.size(); ++i)
+    text += fmt::format("{}[{}],", i % kPerLine ? " " : "\n    ", fmt::join(profile.hotPixels[i], ", "));
+  text.back() = ']';
+  return text + "\n";
+}
+
+std::string toText(const ProfileFile& profile) {
+  std::string text = fmt::format("# A sensor profile for ispd.\nversion: {}\n", kVersion);
+  if (!profile.model.empty())
+    text += fmt::format("model: \"{}\"\n", profile.model);
+  if (profile.black)
+    text += fmt::format("black: [{:.6g}]\n", fmt::join(*profile.black, ", "));
+  if (profile.white)
+    text += fmt::format("white: {:.6g}\n", *profile.white);
+  text += controlsText(profile.controls);
+  if (profile.noise)
+    text += fmt::format("noise: {{shot: {:.3e}, read: {:.3e}}}\n", profile.noise->shot, profile.noise->read);
+  text += colorText(profile);
+  if (!profile.shading.empty())
+    text += shadingText(profile);
+  if (!profile.hotPixels.empty())
+    text += hotPixelsText(profile);
+  return text;
+}
+
+}  // namespace
+
+ProfileFile parseProfile(const Element& document) {
+  // First, because another version may have other keys.
+  const Element* version = document.find("version");
+  if (!version)
+    throw InputError("{}: 'version' is missing; a sensor profile starts with 'version: {}'", document.origin,
+                     kVersion);
+  if (number(*version, {0, 1e6}) != kVersion)
+    throw InputError("{}: version {} is not supported; this ispd reads profiles of version {}",
+                     version->origin, version->text, kVersion);
+
+  std::vector<std::string> keys{"version"};
+  for (const Part& part : kParts)
+    keys.emplace_back(part.key);
+  allowKeys(document, keys);
+  ProfileFile profile;
+  for (const Part& part : kParts) {
+    if (const Element* entry = document.find(part.key); entry && entry->kind != Element::Kind::Empty)
+      part.read(*entry, profile);
+  }
+  return profile;
+}
+
+ProfileFile readProfile(const std::string& path) {
+  const Element document = config::readDocument(path);
+  if (document.find("algorithms"))
+    throw InputError("{} is a libcamera tuning file, not a profile of ispd's own; only --sensor takes it",
+                     path);
+  return parseProfile(document);
+}
+
+void writeProfile(const std::string& path, const ProfileFile& profile) {
+  const std::string text = toText(profile);
+  // A file that could not be read back must not take the place of a good one.
+  config::withOrigin("the new profile would not be valid",
+                     [&] { parseProfile(config::parseDocument(text, path)); });
+  OutputFile file(path);
+  file.write(text);
+  file.commit();
+}
+
+}  // namespace ispd

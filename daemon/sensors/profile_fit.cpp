@@ -1,0 +1,72 @@
+#include <algorithm>
+#include <cmath>
+
+#include "daemon/sensors/profile_file.h"
+#include "isp/base/log.h"
+#include "isp/base/text.h"
+
+namespace ispd {
+namespace {
+
+/// How many pixels of `whole` a pixel of `part` spans, in one direction. Sensors bin by two wherever that
+/// fits, and by four only for their whole area; what is left over is cropped.
+float binning(Size whole, Size part) {
+  const float room = std::min(float(whole.width) / part.width, float(whole.height) / part.height);
+  return room >= 4 && room < 4.2f ? 4 : room >= 2 ? 2 : 1;
+}
+
+/// The table for another mode of the sensor, with the same centre.
+ShadingTable refitted(const ShadingTable& table, Size measured, Size frame) {
+  const float scale = binning(measured, frame) / binning(frame, measured);
+  const auto place = [&](int node, int nodes, int length, int measuredLength) {
+    return 0.5f + (node / (nodes - 1.0f) - 0.5f) * scale * length / measuredLength;
+  };
+  ShadingTable result{table.nodes};
+  for (int y = 0; y < table.nodes.height; ++y) {
+    for (int x = 0; x < table.nodes.width; ++x)
+      result.gains.push_back(table.at(place(x, table.nodes.width, frame.width, measured.width),
+                                      place(y, table.nodes.height, frame.height, measured.height)));
+  }
+  return result;
+}
+
+}  // namespace
+
+SensorProfile ProfileFile::over(SensorProfile known, const FrameFormat& format) const {
+  const PixelFormat& pixel = format.pixel;
+  const auto fraction = [&](float level) {
+    return std::min(std::ldexp(level, pixel.bits - 16) / ((1 << pixel.bits) - 1), 1.0f);
+  };
+  if (black) {
+    const auto at = [&](int place) { return fraction((*black)[blackIndex(pixel.order, place)]); };
+    known.blackLevel = {at(0), at(1), at(2), at(3)};
+  }
+  if (white)
+    known.whiteLevel = fraction(*white);
+  if (noise)
+    known.noise = noise;
+  if (!greys.empty())
+    known.greys = greys;
+  if (!colorMatrices.empty())
+    known.colorMatrices = colorMatrices;
+
+  if (!shading.empty())
+    known.shading = shading;
+  if (!shading.empty() && !shadingSize.empty() && shadingSize != format.size) {
+    log::debug("the shading was measured at {}; taking {} to share its centre", toString(shadingSize),
+               toString(format.size));
+    for (auto& entry : known.shading.entries)
+      entry.value = refitted(entry.value, shadingSize, format.size);
+  }
+
+  if (!hotPixels.empty() && hotPixelsSize == format.size)
+    known.hotPixels = hotPixels;
+  else if (!hotPixels.empty())
+    log::warnOnce(
+        "the profile's hot pixels are for {}, so they are not used at {}; run 'ispd calibrate dark' "
+        "at this size",
+        toString(hotPixelsSize), toString(format.size));
+  return known;
+}
+
+}  // namespace ispd
