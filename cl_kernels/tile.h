@@ -56,6 +56,11 @@ INLINE void set_tile_block(Cursor cursor, int layer, int channels, Block block) 
   }
 }
 
+// Sets one value of the first layer, at any distance from the cursor.
+INLINE void set_tile_value(Cursor cursor, int dx, int dy, float value) {
+  moved(cursor, dx >> 2, dy)[(dx & 3) * (LANES == 1 ? 1 : LOADED_QUADS)] = value;
+}
+
 // Fills the tile from the pass's source, mirrored at the frame's edge, which keeps a mosaic's phase.
 INLINE void load_tile(const Pass* pass, LOCAL float* tile) {
   FOR_EACH_TILE_BLOCK (spot, pass->src)

@@ -48,6 +48,8 @@ public:
   void assume(float sigma);
 
   PlaneNoise of(Channels channels) const;
+  /// Of raw samples, with the gains so far.
+  SensorNoise ofSamples() const { return noise_.amplified(gains_[1]); }
 
 private:
   struct Grey {

@@ -30,9 +30,9 @@ std::unique_ptr<Stage> createStage(std::string_view type) {
 
 std::vector<std::string> developingChain(const FrameFormat& input) {
   if (input.pixel.model == ColorModel::Bayer)
-    return {"black_level", "white_balance", "demosaic", "color_matrix", "tone"};
+    return {"black_level", "defects", "lens_shading", "white_balance", "demosaic", "color_matrix", "tone"};
   if (input.isRaw())
-    return {"black_level", "tone"};
+    return {"black_level", "defects", "lens_shading", "tone"};
   return {};
 }
 

@@ -21,6 +21,7 @@ std::vector<Pass> passesOfEveryKind() {
     Stages stages;
     const char* output;
     MotionSettings motion;
+    SensorProfile sensor;
   };
   const std::vector<Case> cases{
       {"SRGGB10P", defaultChain(formatOf("SRGGB10P", {})), "NV12"},
@@ -31,11 +32,17 @@ std::vector<Pass> passesOfEveryKind() {
        {"tnr motion=flow"},
        "NV12",
        {.method = MotionSettings::Method::Tvl1, .levels = 1, .iterations = 1, .warps = 1}},
+      {"SGRBG12",
+       {"black_level", "defects", "lens_shading", "demosaic"},
+       "RGB24",
+       {},
+       {.shading = {{{.value = {{2, 2}, std::vector<Vector3>(4)}}}}, .hotPixels = {{5, 5}}}},
       {"SRGGB8", {"demosaic", "superres"}, "NV12"},
       {"UYVY", {"tnr mode=threshold", "flip", "scale size=333x201"}, "YUYV"}};
   std::vector<Pass> passes;
   for (const Case& chain : cases) {
-    Plan plan(formatOf(chain.input, {1920, 1080}), {}, chainOf(chain.stages), {.motion = chain.motion});
+    Plan plan(formatOf(chain.input, {1920, 1080}), chain.sensor, chainOf(chain.stages),
+              {.motion = chain.motion});
     plan.addOutput({formatOf(chain.output, plan.picture().size)});
     const Graph graph = plan.compile();
     passes.insert(passes.end(), graph.passes.begin(), graph.passes.end());

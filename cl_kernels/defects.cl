@@ -1,0 +1,126 @@
+// Replaces hot and dead pixels. A mosaic has MOSAIC set, and GREEN_FIRST if its top-left pixel is green.
+//
+// A lens spreads any real point over the pixels that touch it, and a line goes on to two neighbours. So a
+// pixel is a defect if it passes its neighbours by more than the noise and all the detail around it.
+
+#include "tile.h"
+
+typedef struct {
+  // The squared margin for noise is shot * level + read.
+  float shot;
+  float read;
+  float caution;
+} DefectsParams;
+
+// A second defect among the neighbours hides the first. Overlooking one neighbour takes this much more proof.
+#define PAIR_CAUTION 3.0f
+// A dead pixel reads under this share of its neighbours, which detail so seldom does that less proof will do.
+#define DEAD_SHARE 0.25f
+#define DEAD_CAUTION 0.5f
+
+// The two lowest and the two highest of some values, the outermost first.
+typedef struct {
+  floatN low[2];
+  floatN high[2];
+} Extremes;
+
+INLINE Extremes extremes_of(floatN a, floatN b) {
+  const Extremes pair = {{smaller(a, b), larger(a, b)}, {larger(a, b), smaller(a, b)}};
+  return pair;
+}
+
+INLINE Extremes merged(Extremes a, Extremes b) {
+  const Extremes both = {
+      {smaller(a.low[0], b.low[0]), smaller(larger(a.low[0], b.low[0]), smaller(a.low[1], b.low[1]))},
+      {larger(a.high[0], b.high[0]), larger(smaller(a.high[0], b.high[0]), larger(a.high[1], b.high[1]))}};
+  return both;
+}
+
+INLINE floatN corrected(Cursor here, int r, int i, const DefectsParams* params) {
+#define AT(dx, dy) tile_at(here, 0, i + (dx), r + (dy))
+#define PAIR(dx, dy) extremes_of(AT(dx, dy), AT(-(dx), -(dy)))
+#define CROSS(d) merged(PAIR(d, 0), PAIR(0, d))
+#define CORNERS(dx, dy) merged(PAIR(dx, dy), PAIR(dx, -(dy)))
+  const floatN centre = AT(0, 0);
+  const int diagonal = MOSAIC && (r + i) % 2 == GREEN_FIRST ? 2 : 1;
+  const Extremes ring = merged(CROSS(MOSAIC ? 2 : 1), CORNERS(diagonal, diagonal));
+
+  // How far the pixels that touch it rise above, and fall below, others of their colour.
+  floatN rise = 0.0f, fall = 0.0f;
+  UNROLLED (axis, MOSAIC ? 2 : 1) {
+    const Extremes touching = MOSAIC ? PAIR(1 - axis, axis) : CROSS(1);
+    const Extremes others = MOSAIC ? CORNERS(1 + axis, 2 - axis) : CROSS(2);
+    rise = larger(rise, touching.high[0] - others.low[0]);
+    fall = larger(fall, others.high[0] - touching.low[0]);
+  }
+#undef AT
+#undef PAIR
+#undef CROSS
+#undef CORNERS
+
+  const floatN spread = ring.high[1] - ring.low[1], usual = 0.5f * (ring.high[1] + ring.low[1]);
+  const floatN bright = params->caution * (spread + rise);
+  const floatN dark = DEAD_CAUTION * params->caution * (spread + fall);
+  const floatN hot = centre - smaller(ring.high[0] + bright, ring.high[1] + PAIR_CAUTION * bright);
+  const floatN dead = larger(ring.low[0] - dark, ring.low[1] - PAIR_CAUTION * dark) - centre;
+  const floatN excess = centre < DEAD_SHARE * usual ? larger(hot, dead) : hot;
+  return excess * magnitude(excess) > params->shot * larger(usual, 0.0f) + params->read ? usual : centre;
+}
+
+#ifdef HAS_LISTED
+
+// Laid out by repairTable() in isp/stages/defects.cpp.
+#define REPAIR_FLOATS 10
+
+INLINE floatN source_at(const Pass* pass, GLOBAL const float* place) {
+  const int x = (int)place[0], y = (int)place[1];
+  Pixel pixel = gather_pixel(pass->src, x, y);
+  // Pixel functions index their arguments by phase, which on a GPU has to be a constant.
+  UNROLLED (phase, 4) {
+    const Site site = {x, y, phase};
+    if (phase == y % 2 * 2 + x % 2)
+      pixel = on_load(pass, pixel, site);
+  }
+  return pixel.c[0];
+}
+
+// Each listed pixel in the tile becomes the mean of whichever of its two pairs of good pixels agrees better.
+INLINE void repair_listed(const Pass* pass, LOCAL float* tile) {
+  GLOBAL const float* table = (GLOBAL const float*)pass->listed.bytes;
+  const Spot origin = spot_in_tile(0, 0);
+  const int rows = pass->src.at.height + 2 * HALO, end_row = origin.y + TILE_HEIGHT + 2 * HALO;
+  const int first = (int)table[origin.y], end = (int)table[end_row < rows ? end_row : rows];
+  SHARE_OUT (job, end - first) {
+    GLOBAL const float* repair = table + (rows + 1 + (first + job) * REPAIR_FLOATS);
+    const int dx = (int)repair[0] - origin.x, dy = (int)repair[1] - origin.y;
+    if (dx < -HALO || dx >= TILE_WIDTH + HALO)
+      continue;
+    floatN mean = 0.0f, least_gap = 1e9f;
+    ROLLED for (int pair = 0; pair < 2; ++pair) {
+      const floatN a = source_at(pass, repair + 2 + 4 * pair), b = source_at(pass, repair + 4 + 4 * pair);
+      mean = magnitude(a - b) < least_gap ? 0.5f * (a + b) : mean;
+      least_gap = magnitude(a - b);
+    }
+    set_tile_value(cursor_at(tile, origin), dx, dy, LANE(mean, 0));
+  }
+  group_barrier();
+}
+
+#endif
+
+KERNEL void defects(PASS_ARGUMENTS, DefectsParams params) {
+  const Pass pass = OPEN_PASS;
+  DECLARE_TILE(tile);
+  load_tile(&pass, tile);
+#ifdef HAS_LISTED
+  repair_listed(&pass, tile);
+#endif
+  FOR_EACH_BLOCK (spot, pass.dst) {
+    Block block;
+    FOR_EACH_PIXEL (r, i) {
+      block.row[r].at[i] = zero_pixel();
+      block.row[r].at[i].c[0] = corrected(cursor_at(tile, spot), r, i, &params);
+    }
+    store_block(&pass, spot.x, spot.y, block);
+  }
+}
