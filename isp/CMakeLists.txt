@@ -20,6 +20,8 @@ add_library(isp STATIC
   compute/opencl/pocl_setup.cpp
   compute/program_cache.cpp
   control/balance.cpp
+  control/exposure.cpp
+  control/grey_locus.cpp
   control/levels.cpp
   control/noise_estimate.cpp
   control/noise_model.cpp

@@ -21,6 +21,7 @@ void process(const ProcessOptions& files, const ChainOptions& chain, const Strea
   reports.extendPlan(job.chain.plan, job.stream.format, job.chain.stages);
   Pipeline pipeline(compute::openDevice(job.device), std::move(job.chain.plan));
   pipeline.setTiming(options.timings);
+  pipeline.setMetering(job.exposure.metering);
   // Until now there was nothing to clean up, so a signal could simply end the process.
   catchStopSignals();
   for (const Output& output : job.outputs)

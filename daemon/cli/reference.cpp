@@ -52,6 +52,9 @@ void printTypes(std::string_view heading, const std::vector<Type>& types) {
 void reference() {
   fmt::print("{}", kIntroduction);
   printTypes("Stages", stageTypes());
+  fmt::print("\n## Exposure\n\nThe `exposure` section, for [automatic exposure](exposure.md).\n");
+  ExposureSettings exposure;
+  printTable(exposure.params(), true);
   fmt::print("\n## Motion\n\nThe `motion` section, for `tnr`, `superres` and `ispd flow`.\n");
   MotionSettings motion;
   printTable(motion.params(), true);

@@ -11,6 +11,7 @@ namespace ispd::config {
 /// What the user asked for, layer upon layer. Only its shape has been checked.
 struct Config {
   Section compute{.type = "compute"};
+  Section exposure{.type = "exposure"};
   Section motion{.type = "motion"};
   Section source{.name = "source"};            ///< Its type is empty if there is none.
   std::optional<std::vector<Section>> stages;  ///< Without it, the default chain.
@@ -24,7 +25,7 @@ struct Config {
   std::vector<Setting> stageSettings;
 
   /// The sections that are always there, each under its label.
-  std::vector<Section*> fixedSections() { return {&compute, &motion, &source}; }
+  std::vector<Section*> fixedSections() { return {&compute, &exposure, &motion, &source}; }
 
   /// Takes a setting keyed "section.param". Throws InputError if there can be no such section.
   void set(const Setting& setting);

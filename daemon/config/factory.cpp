@@ -30,6 +30,14 @@ compute::DeviceRequest makeDeviceRequest(const Section& section) {
   return request;
 }
 
+ExposureSettings makeExposureSettings(const Section& section) {
+  ExposureSettings settings;
+  section.applyTo(settings.params());
+  if (const Setting* region = section.find("region"))
+    withOrigin(region->origin + ": exposure", [&] { settings.validate(); });
+  return settings;
+}
+
 MotionSettings makeMotionSettings(const Section& section) {
   MotionSettings settings;
   section.applyTo(settings.params());

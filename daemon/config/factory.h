@@ -13,6 +13,7 @@
 namespace ispd::config {
 
 compute::DeviceRequest makeDeviceRequest(const Section& section);
+ExposureSettings makeExposureSettings(const Section& section);
 MotionSettings makeMotionSettings(const Section& section);
 
 struct ConfiguredSource {

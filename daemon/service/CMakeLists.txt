@@ -1,6 +1,7 @@
 target_sources(daemon PRIVATE
   before_after.cpp
   clock.cpp
+  exposure_loop.cpp
   feed.cpp
   file_sink_runner.cpp
   frame_loop.cpp

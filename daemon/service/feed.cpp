@@ -5,6 +5,7 @@
 
 #include "daemon/service/frame_loop.h"
 #include "daemon/service/signals.h"
+#include "isp/base/log.h"
 
 namespace ispd {
 namespace {
@@ -18,10 +19,13 @@ constexpr auto kPatience = 2s;
 
 }  // namespace
 
-Feed::Feed(Factory factory, std::unique_ptr<Source> source, StreamInfo stream)
+Feed::Feed(Factory factory, std::unique_ptr<Source> source, StreamInfo stream,
+           const ExposureSettings& exposure, std::string stateFolder)
     : factory_(std::move(factory)),
       source_(std::move(source)),
       stream_(std::move(stream)),
+      exposure_(exposure),
+      stateFolder_(std::move(stateFolder)),
       camera_(!source_ || source_->isCamera()) {}
 
 void Feed::open() {
@@ -33,11 +37,16 @@ void Feed::open() {
 void Feed::close() {
   if (!camera_)
     return;
+  exposureLoop_.reset();
   source_.reset();
   started_ = false;
 }
 
 std::optional<FrameMetadata> Feed::next(std::span<uint8_t> frame) {
+  if (!ExposureLoop::isNeeded(stream_, exposure_))
+    exposureLoop_.reset();
+  else if (!exposureLoop_)
+    exposureLoop_.emplace(*source_, stream_, exposure_, stateFolder_);
   if (!std::exchange(started_, true)) {
     source_->start();
     patienceLeft_ = kFirstFramePatience + 4 * period();
@@ -51,6 +60,16 @@ std::optional<FrameMetadata> Feed::next(std::span<uint8_t> frame) {
     throw Error("the camera ended its stream");
   ended_ = !metadata;
   return metadata;
+}
+
+void Feed::expose(const Result& result) {
+  try {
+    if (exposureLoop_)
+      exposureLoop_->update(result, exposure_);
+  } catch (const Error& error) {
+    // If the camera has gone, the next read will say so.
+    log::warnOnce("cannot set the exposure: {}", error.what());
+  }
 }
 
 Clock::duration Feed::period() const {

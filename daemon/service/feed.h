@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "daemon/service/clock.h"
+#include "daemon/service/exposure_loop.h"
 #include "daemon/sources/source.h"
 
 namespace ispd {
@@ -14,8 +15,10 @@ class Feed {
 public:
   using Factory = std::function<std::unique_ptr<Source>()>;
 
-  /// `source` is open, with that stream, or else null for a camera that is not there.
-  Feed(Factory factory, std::unique_ptr<Source> source, StreamInfo stream);
+  /// `source` is open, with that stream, or else null for a camera that is not there. `exposure` is read for
+  /// each frame.
+  Feed(Factory factory, std::unique_ptr<Source> source, StreamInfo stream, const ExposureSettings& exposure,
+       std::string stateFolder);
 
   bool isCamera() const { return camera_; }
   bool isOpen() const { return source_ != nullptr; }
@@ -27,6 +30,8 @@ public:
 
   /// Waits a moment for a frame, and starts the sensor if it is off. Throws Error if the camera has stalled.
   std::optional<FrameMetadata> next(std::span<uint8_t> frame);
+  /// Lets the automatic exposure act on a frame.
+  void expose(const Result& result);
 
 private:
   Clock::duration period() const;
@@ -36,6 +41,9 @@ private:
   Factory factory_;
   std::unique_ptr<Source> source_;
   StreamInfo stream_;
+  const ExposureSettings& exposure_;
+  std::string stateFolder_;
+  std::optional<ExposureLoop> exposureLoop_;
   bool camera_;
   bool started_ = false;
   bool ended_ = false;

@@ -71,6 +71,7 @@ Job prepareJob(const config::Config& config, const std::vector<Setting>& otherOu
     throw InputError("{}: 'source' is missing; add one, such as 'source: {{type: simulated}}'",
                      config.files.at(0));
   compute::DeviceRequest device = config::makeDeviceRequest(config.compute);
+  const ExposureSettings exposure = config::makeExposureSettings(config.exposure);
   config::ConfiguredSource configured = config::makeSource(config.source, config.sensor);
   std::unique_ptr<Source>& source = configured.source;
   std::vector<Output> outputs = makeOutputs(config);
@@ -111,8 +112,8 @@ Job prepareJob(const config::Config& config, const std::vector<Setting>& otherOu
       chain.plan.addOutput(output.format);
     });
   }
-  return {config, std::move(device), std::move(source), std::move(absence), configured.onDemand,
-          stream, std::move(chain),  picture,           std::move(outputs)};
+  return {config, std::move(device), exposure, std::move(source), std::move(absence), configured.onDemand,
+          stream, std::move(chain),  picture,  std::move(outputs)};
 }
 
 }  // namespace ispd

@@ -36,6 +36,7 @@ PlannedChain planChain(const config::Config& config, const StreamInfo& stream);
 struct Job {
   config::Config config;
   compute::DeviceRequest device;
+  ExposureSettings exposure;
   /// Null for a camera that could not be opened. Then `absence` says why, and the stream is a stand-in.
   std::unique_ptr<Source> source;
   std::string absence;

@@ -4,6 +4,7 @@
 
 #include "daemon/config/factory.h"
 #include "daemon/service/signals.h"
+#include "daemon/service/state_folder.h"
 #include "isp/base/log.h"
 #include "isp/base/text.h"
 
@@ -31,18 +32,20 @@ bool isHopeless(const Error& error) {
 Surroundings Surroundings::real(const Job& job) {
   return {[config = job.config] { return config::makeSource(config.source, config.sensor).source; },
           [request = job.device] { return compute::openDevice(request); }, ispd::timeSuspended,
-          ispd::stopRequested};
+          ispd::stopRequested, ispd::stateFolder()};
 }
 
 Service::Service(Job job, ServiceOptions options, Surroundings surroundings)
     : config_(std::move(job.config)),
       options_(std::move(options)),
       surroundings_(std::move(surroundings)),
+      exposure_(job.exposure),
       onDemand_(job.onDemand),
       realTime_(isRealTime(job)),
       firstPicture_(job.picture),
       processor_(surroundings_.openDevice, options_.timing),
-      feed_(surroundings_.makeSource, std::move(job.source), job.stream),
+      feed_(surroundings_.makeSource, std::move(job.source), job.stream, exposure_,
+            surroundings_.stateFolder),
       sinks_(std::move(job.outputs), realTime_, wakeup_),
       suspended_(surroundings_.timeSuspended()) {}
 
@@ -127,6 +130,8 @@ Pipeline* Service::pipelineForStream() {
     auto [stages, plan] = planChain(config_, stream);
     for (const OutputFormat& format : recipe.outputs)
       plan.addOutput(format);
+    if (ExposureLoop::isNeeded(stream, exposure_))
+      plan.useStatistics();
     if (options_.extendPlan)
       options_.extendPlan(plan, stream.format, stages);
     processor_.startBuild(std::move(recipe), std::move(plan));
@@ -163,6 +168,7 @@ void Service::moveFrame(Pipeline& pipeline) {
   if (!metadata)
     return;
   ++frames_;
+  pipeline.setMetering(exposure_.metering);
   pipeline.submit(*metadata);
   deliver(false);
 
@@ -178,6 +184,7 @@ void Service::moveFrame(Pipeline& pipeline) {
 
 void Service::deliver(bool endClip) {
   processor_.drain(endClip, [&](const Result& result) {
+    feed_.expose(result);
     sinks_.send(result);
     if (options_.observe)
       options_.observe(result);

@@ -24,6 +24,7 @@ struct Surroundings {
   Processor::DeviceOpener openDevice;
   std::function<Clock::duration()> timeSuspended;
   std::function<bool()> stopRequested;
+  std::string stateFolder;
 
   static Surroundings real(const Job& job);
 };
@@ -59,6 +60,7 @@ private:
   config::Config config_;
   ServiceOptions options_;
   Surroundings surroundings_;
+  ExposureSettings exposure_;
   bool onDemand_;
   /// There is more to it than files, so it does not wait for slow sinks, and does not give up.
   bool realTime_;

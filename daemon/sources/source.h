@@ -6,19 +6,13 @@
 #include <span>
 
 #include "isp/base/param.h"
+#include "isp/control/exposure.h"
 #include "isp/image/frame.h"
 #include "isp/image/sensor_profile.h"
 
 namespace ispd {
 
 struct ControlFacts;
-
-struct ExposureLimits {
-  float shortestMs = 0;
-  float longestMs = 0;  ///< At the stream's frame rate.
-  float lowestGain = 1;
-  float highestGain = 1;
-};
 
 struct StreamInfo {
   FrameFormat format;
@@ -28,11 +22,6 @@ struct StreamInfo {
   std::string sensorName;              ///< Such as "imx219"; empty if unknown.
   /// Present if requestExposure() acts, and nothing else is running the exposure.
   std::optional<ExposureLimits> exposure;
-};
-
-struct ExposureRequest {
-  float exposureMs = 0;
-  float analogueGain = 1;
 };
 
 /// Where frames come from. Its parameters are set before open().

@@ -4,30 +4,53 @@
 #include <cmath>
 #include <span>
 
+#include "isp/control/grey_locus.h"
+
 namespace ispd {
 namespace {
 
-/// The logarithms of red and blue over green, in which a change of light is a shift.
+constexpr Size kZones = StatisticsTotals::kZones;
+/// Each zone's red, green and blue; zero where it is clipped or too dark to have a colour.
+using ZoneColors = std::array<Vector3, size_t{kZones.width} * kZones.height>;
+
 struct Sample {
-  float red = 0;
-  float blue = 0;
+  Chroma color;
   float weight = 0;
 };
-
-constexpr float kLargestLogGain = 2;
 
 float bell(float squaredDistance, float reach) {
   const float spread = 1 + squaredDistance / (reach * reach);
   return 1 / (spread * spread);
 }
 
-/// 1 inside the band where sensors see grey under common lights, from data that is balanced already to the
-/// greenest raw, and falling outside it.
-float plausibility(const Sample& sample) {
-  const float magenta = sample.red + sample.blue;
-  const float across = std::max({0.0f, -1.5f - magenta, magenta - 0.1f});
-  const float along = std::max(0.0f, std::abs(sample.red - sample.blue) - 0.7f);
-  return bell(across * across + along * along, 0.2f);
+ZoneColors zoneColors(const Statistics& statistics, float black, const ShadingTable* shading) {
+  constexpr float kDarkest = 1.0f / 2048;
+  ZoneColors colors{};
+  for (int y = 0; y < kZones.height; ++y) {
+    for (int x = 0; x < kZones.width; ++x) {
+      const StatisticsTotals::Zone& zone = statistics.totals.zones[y * kZones.width + x];
+      const Vector3 mean = zone.cells > 0 ? zone.mean(black) : Vector3{};
+      if (std::min({mean[0], mean[1], mean[2]}) <= kDarkest)
+        continue;
+      const Vector3 gains =
+          shading ? shading->at((x + 0.5f) / kZones.width, (y + 0.5f) / kZones.height) : Vector3{1, 1, 1};
+      colors[y * kZones.width + x] = Matrix3::diagonal(gains) * mean;
+    }
+  }
+  return colors;
+}
+
+/// How much a zone's brightness differs from its neighbours'. Things tell more about the light than blank
+/// walls.
+float contrastAt(const ZoneColors& colors, int index) {
+  const int x = index % kZones.width;
+  float sum = 0;
+  for (const int other : {x > 0 ? index - 1 : -1, x + 1 < kZones.width ? index + 1 : -1, index - kZones.width,
+                          index + kZones.width}) {
+    if (other >= 0 && other < kZones.area() && colors[other][1] > 0)
+      sum += std::min(std::abs(std::log(colors[other][1] / colors[index][1])), 1.0f);
+  }
+  return sum;
 }
 
 /// A colour counts by the square root of its area, so that one large surface cannot outvote the scene.
@@ -39,7 +62,7 @@ void discountLargeSurfaces(std::span<Sample> samples) {
     const auto index = [](float value) {
       return std::clamp(static_cast<int>(value / kStep + 0.5f * kSide), 0, kSide - 1);
     };
-    return counts[index(sample.red) * kSide + index(sample.blue)];
+    return counts[index(sample.color.red) * kSide + index(sample.color.blue)];
   };
   for (const Sample& sample : samples)
     ++countOf(sample);
@@ -48,46 +71,62 @@ void discountLargeSurfaces(std::span<Sample> samples) {
 }
 
 /// The weighted mean first, and then ever closer around the result, which sheds the coloured surfaces.
-Sample findGrey(std::span<const Sample> samples) {
-  Sample grey;
+Chroma findGrey(std::span<const Sample> samples) {
+  Chroma grey;
   for (const float reach : {100.0f, 0.5f, 0.3f, 0.2f, 0.15f, 0.15f, 0.15f}) {
-    Sample sum;
-    for (const Sample& sample : samples) {
-      const float red = sample.red - grey.red;
-      const float blue = sample.blue - grey.blue;
-      const float weight = sample.weight * bell(red * red + blue * blue, reach);
-      sum = {sum.red + weight * sample.red, sum.blue + weight * sample.blue, sum.weight + weight};
+    Chroma sum;
+    float total = 0;
+    for (const auto& [color, sampleWeight] : samples) {
+      const float weight = sampleWeight * bell(color.squaredDistance(grey), reach);
+      sum = {sum.red + weight * color.red, sum.blue + weight * color.blue};
+      total += weight;
     }
-    grey = {sum.red / sum.weight, sum.blue / sum.weight};
+    grey = {sum.red / total, sum.blue / total};
   }
   return grey;
 }
 
 }  // namespace
 
-std::optional<Vector3> estimateBalance(const Statistics& statistics, float black) {
-  constexpr float kDarkest = 1.0f / 2048;
-  std::array<Sample, std::tuple_size_v<decltype(statistics.totals.zones)>> storage;
+std::optional<Vector3> estimateBalance(const Statistics& statistics, float black,
+                                       const ByTemperature<GreyResponse>& greys,
+                                       const ShadingTable* shading) {
+  const GreyLocus locus(greys);
+  const ZoneColors colors = zoneColors(statistics, black, shading);
+  std::array<Sample, std::tuple_size_v<ZoneColors>> storage;
   size_t count = 0;
-  for (const StatisticsTotals::Zone& zone : statistics.totals.zones) {
-    const auto [red, green, blue] = zone.cells > 0 ? zone.mean(black) : Vector3{};
-    if (std::min({red, green, blue}) <= kDarkest)
+  float likeliest = 0;
+  for (int i = 0; i < kZones.area(); ++i) {
+    const auto [red, green, blue] = colors[i];
+    if (green <= 0)
       continue;
+    const Chroma color{std::log(red / green), std::log(blue / green)};
+    const float plausibility =
+        bell(color.squaredDistance(locus.nearest(color)), locus.isMeasured() ? 0.07f : 0.14f);
+    likeliest = std::max(likeliest, plausibility);
     // A surface that is bright in all three channels is likely to be white.
     const float brightness = std::cbrt(red * green * blue);
-    Sample& sample = storage[count++] = {std::log(red / green), std::log(blue / green)};
-    sample.weight = zone.cells * brightness * brightness * plausibility(sample);
+    storage[count++] = {color, statistics.totals.zones[i].cells * brightness * brightness * plausibility *
+                                   (1 + 3 * contrastAt(colors, i))};
   }
-  if (count == 0)
+  constexpr float kLeastPlausibility = 0.003f;
+  if (likeliest < kLeastPlausibility)
     return {};
 
   const std::span samples(storage.data(), count);
   discountLargeSurfaces(samples);
-  const Sample grey = findGrey(samples);
-  const auto gain = [](float logRatio) {
-    return std::exp(std::clamp(-logRatio, -kLargestLogGain, kLargestLogGain));
+  // An unknown sensor may lie outside the usual band.
+  const Chroma found = findGrey(samples);
+  const Chroma grey = locus.isMeasured() ? locus.snapped(locus.nearest(found)) : found;
+  constexpr float kLargestLogGain = 2;
+  const auto gain = [&](float logRatio) {
+    return std::exp(std::clamp(-logRatio, -kLargestLogGain, +kLargestLogGain));
   };
   return Vector3{gain(grey.red), 1, gain(grey.blue)};
+}
+
+float temperatureOf(const Vector3& gains, const ByTemperature<GreyResponse>& greys) {
+  return GreyLocus(greys).kelvin({std::log(gains[1] / gains[0]), std::log(gains[1] / gains[2])});
 }
 
 }  // namespace ispd

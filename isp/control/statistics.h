@@ -5,6 +5,7 @@
 
 #include "isp/base/geometry.h"
 #include "isp/base/matrix.h"
+#include "isp/image/frame.h"
 
 /// What cl_kernels/statistics.cl measures, from cells of 8x8 pixels. Levels are fractions of the format's
 /// largest count, with black still in them.
@@ -53,6 +54,8 @@ struct Statistics {
   StatisticsTotals totals{};
   /// The black level that the histogram counts from.
   float black = 0;
+  /// Of the frame that was measured.
+  FrameMetadata taken;
 
   /// The level above black that `share` of the picture stays under.
   float percentile(float share) const;

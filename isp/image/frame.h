@@ -62,6 +62,9 @@ struct FrameMetadata {
   float analogueGain = 1;
   /// The frame does not follow on from the one before: frames were lost, or a clip started again.
   bool afterGap = false;
+
+  /// In proportion to the level that the same light gives.
+  float exposure() const { return analogueGain * (exposureMs > 0 ? exposureMs : 1); }
 };
 
 /// A frame in memory that someone else owns.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "isp/control/levels.h"
 #include "isp/control/noise_model.h"
 #include "isp/control/statistics.h"
 #include "isp/image/frame.h"
@@ -18,6 +19,7 @@ struct FrameState {
   /// The later frames that have arrived, up to any gap, for a stage that looks ahead.
   int framesAfter = 0;
   const SensorProfile* sensor = nullptr;
+  const Metering* metering = nullptr;
   /// Of a frame a fixed distance back. Null unless a stage asked with Planner::useStatistics().
   const Statistics* statistics = nullptr;
 

@@ -20,6 +20,7 @@ public:
   const compute::DeviceInfo& device() const { return device_->info(); }
   size_t deviceBytes() const { return buffers_->bytes(); }
   void setTiming(bool on) { timing_ = on; }
+  void setMetering(const Metering& metering) { metering_ = metering; }
 
   std::span<uint8_t> inputBuffer();
   void submit(const FrameMetadata& metadata);
@@ -35,6 +36,7 @@ private:
     std::vector<std::unique_ptr<compute::HostBuffer>> outputs;
     std::unique_ptr<compute::HostBuffer> statistics;
     float statisticsBlack = 0;
+    FrameMetadata statisticsTaken;
     std::unique_ptr<compute::Event> uploaded;
     std::unique_ptr<compute::Event> computed;
     std::unique_ptr<compute::Event> done;
@@ -55,7 +57,8 @@ private:
 
   void startFrame(const FrameMetadata& metadata);
   void measureFirstFrame(const FrameMetadata& metadata);
-  void takeStatistics(Slot& slot);
+  static void takeStatistics(const Slot& slot, Statistics& statistics);
+  SensorNoise noiseOf(const FrameMetadata& metadata) const;
   void prepareStages();
   void runTick();
 
@@ -71,7 +74,10 @@ private:
   std::unique_ptr<compute::Queue> downloads_;
 
   std::vector<Frame> frames_;
+  Metering metering_;
+  float kelvin_ = kUsualKelvin;
   Statistics statistics_;
+  Statistics newestStatistics_;
   Result result_;
   int64_t submitted_ = 0;
   int64_t ticks_ = 0;
@@ -131,7 +137,7 @@ void Pipeline::Engine::submit(const FrameMetadata& metadata) {
 
   // The slot still holds the statistics of the frame kFramesInFlight back, so nothing waits for them.
   if (measures() && ticks_ >= kFramesInFlight)
-    takeStatistics(slot);
+    takeStatistics(slot, statistics_);
   else if (measures() && ticks_ == 0)
     measureFirstFrame(metadata);
   startFrame(metadata);
@@ -140,15 +146,27 @@ void Pipeline::Engine::submit(const FrameMetadata& metadata) {
 
 void Pipeline::Engine::startFrame(const FrameMetadata& metadata) {
   Frame& frame = frameAt(ticks_);
-  frame.state = {.metadata = metadata, .framesBefore = ticks_, .sensor = &graph_.sensor};
+  frame.state = {.metadata = metadata,
+                 .framesBefore = ticks_,
+                 .sensor = &graph_.sensor,
+                 .metering = &metering_,
+                 .kelvin = kelvin_};
   frame.state.transferPower = graph_.input.isRaw() ? 1 : kDisplayPower;
-  SensorNoise noise;
   if (measures()) {
     frame.statistics = statistics_;
     frame.state.statistics = &frame.statistics;
-    noise = estimateNoise(statistics_, graph_.input.isRaw());
   }
-  frame.state.noise = NoiseModel(noise, graph_.input.pixel.model);
+  frame.state.noise = NoiseModel(noiseOf(metadata), graph_.input.pixel.model);
+}
+
+SensorNoise Pipeline::Engine::noiseOf(const FrameMetadata& metadata) const {
+  const bool raw = graph_.input.isRaw();
+  // Only a camera says what its gain was.
+  if (raw && graph_.sensor.noise && metadata.exposureMs > 0)
+    return graph_.sensor.noise->amplified(metadata.analogueGain);
+  if (!measures())
+    return {};
+  return estimateNoise(statistics_, raw).amplified(metadata.analogueGain / statistics_.taken.analogueGain);
 }
 
 void Pipeline::Engine::measureFirstFrame(const FrameMetadata& metadata) {
@@ -156,22 +174,25 @@ void Pipeline::Engine::measureFirstFrame(const FrameMetadata& metadata) {
     Slot& slot = slotOf(0);
     compute::Buffer& totals = buffers_->at(graph_.statisticsBuffer, 0);
     slot.statisticsBlack = graph_.statisticsParams->black = black;
+    slot.statisticsTaken = metadata;
     passes_->clear(totals);
     launchers_.front().launch(*passes_, *buffers_, 0, nullptr);
     passes_->download(totals, slot.statistics->bytes());
     passes_->finish();
-    takeStatistics(slot);
+    takeStatistics(slot, statistics_);
   };
   // Histograms count from black, which may itself have to be measured.
   measure(0);
+  kelvin_ = kUsualKelvin;
   startFrame(metadata);
   prepareStages();
   measure(frameAt(0).state.black);
 }
 
-void Pipeline::Engine::takeStatistics(Slot& slot) {
-  std::memcpy(&statistics_.totals, slot.statistics->bytes().data(), sizeof statistics_.totals);
-  statistics_.black = slot.statisticsBlack;
+void Pipeline::Engine::takeStatistics(const Slot& slot, Statistics& statistics) {
+  std::memcpy(&statistics.totals, slot.statistics->bytes().data(), sizeof statistics.totals);
+  statistics.black = slot.statisticsBlack;
+  statistics.taken = slot.statisticsTaken;
 }
 
 void Pipeline::Engine::prepareStages() {
@@ -190,6 +211,8 @@ void Pipeline::Engine::prepareStages() {
       for (Stage* stage : branch)
         stage->prepare(copy);
     }
+    if (step.lag == 0)
+      kelvin_ = state.kelvin;
   }
 }
 
@@ -200,6 +223,7 @@ void Pipeline::Engine::runTick() {
   const bool measuring = measures() && inClip(ticks_);
   if (measuring) {
     slot.statisticsBlack = graph_.statisticsParams->black = frameAt(ticks_).state.black;
+    slot.statisticsTaken = frameAt(ticks_).state.metadata;
     passes_->clear(buffers_->at(graph_.statisticsBuffer, ticks_));
   }
   for (size_t i = 0; i < launchers_.size(); ++i) {
@@ -237,6 +261,11 @@ const Result& Pipeline::Engine::receive() {
   result_.passMs.resize(timing_ ? launchers_.size() : 0);
   for (size_t i = 0; i < result_.passMs.size(); ++i)
     result_.passMs[i] = slot.timed[i] ? slot.timers[i]->milliseconds() : 0;
+  const bool measured = measures() && inClip(tick);
+  if (measured)
+    takeStatistics(slot, newestStatistics_);
+  result_.statistics = measured ? &newestStatistics_ : nullptr;
+  result_.measured = measured ? &frameAt(tick).state : nullptr;
 
   ++received_;
   if (ended_)
@@ -270,6 +299,10 @@ size_t Pipeline::deviceBytes() const {
 
 void Pipeline::setTiming(bool on) {
   engine_->setTiming(on);
+}
+
+void Pipeline::setMetering(const Metering& metering) {
+  engine_->setMetering(metering);
 }
 
 std::span<uint8_t> Pipeline::inputBuffer() {

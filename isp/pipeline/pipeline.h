@@ -10,10 +10,17 @@
 
 namespace ispd {
 
+struct FrameState;
+struct Metering;
+struct Statistics;
+
 /// One input frame's outputs. Its memory is valid until the next call of submit() or receive().
 struct Result {
   std::vector<FrameView> frames;  ///< In the order of Plan::addOutput().
   std::vector<double> passMs;     ///< Device time in the order of Plan::passes(), while timing is on.
+  /// If the plan measures: the newest statistics, and what the stages have made of their frame so far.
+  const Statistics* statistics = nullptr;
+  const FrameState* measured = nullptr;
 };
 
 /// Runs a plan on a device, overlapping upload, compute and download. Use it from one thread.
@@ -38,6 +45,7 @@ public:
   const compute::DeviceInfo& device() const;
   size_t deviceBytes() const;
   void setTiming(bool on);
+  void setMetering(const Metering& metering);
 
   /// Where to put the next frame. Neither this nor submit() may be called while the pipeline is full().
   std::span<uint8_t> inputBuffer();

@@ -130,6 +130,10 @@ Readback Plan::addReadback(const Plane& plane) {
   return {graph.outputs.size() - 1, plane};
 }
 
+void Plan::useStatistics() {
+  Planner(state_->graph, {}, 0).useStatistics();
+}
+
 Graph Plan::compile() const {
   Graph graph = state_->graph;
   prune(graph);

@@ -62,6 +62,9 @@ public:
   /// Adds an output that is a plane as it stands. A stage of the main chain must have made it.
   Readback addReadback(const Plane& plane);
 
+  /// Measures every frame, even if no stage asks for it.
+  void useStatistics();
+
   std::vector<PassSummary> passes() const;
 
   /// The passes as they run: pruned and fused.

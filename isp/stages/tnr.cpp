@@ -128,9 +128,7 @@ private:
 
   /// How much brighter this frame's pixels are than the last one's, for the same light.
   float brightnessStep(const FrameState& frame) {
-    const FrameMetadata& taken = frame.metadata;
-    const float exposure =
-        frame.digitalGain * taken.analogueGain * (taken.exposureMs > 0 ? taken.exposureMs : 1);
+    const float exposure = frame.digitalGain * frame.metadata.exposure();
     const float before = std::exchange(lastExposure_, exposure);
     return frame.first() ? 1 : std::pow(exposure / before, frame.transferPower);
   }

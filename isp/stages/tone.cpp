@@ -103,10 +103,14 @@ private:
   float gainFor(const FrameState& frame) {
     if (gain_ || !raw_)
       return gain_.value_or(1);
-    const float ceiling = planned_ == Curve::Camera ? 1.6f : 0.95f;
-    const float wanted =
-        estimateGain(*frame.statistics, frame.black, frame.balance, ceiling) * (frame.white - frame.black);
-    return measuredGain_ = frame.ease(measuredGain_, std::clamp(wanted, 1.0f, maxGain_));
+    const float ceiling = planned_ == Curve::Camera ? kShoulderCeiling : 0.95f;
+    const float wanted = (frame.white - frame.black) * estimateGain(*frame.statistics, frame.black,
+                                                                    frame.balance, ceiling, *frame.metering);
+    // What is followed is the whole exposure, so the gain makes up at once for each step of the sensor's.
+    constexpr float kBeyondReach = 16;
+    const float whole = std::min(wanted, kBeyondReach * maxGain_) * frame.statistics->taken.exposure();
+    const float followed = frame.first() ? exposure_.jumpTo(whole) : exposure_.follow(whole);
+    return std::clamp(followed / frame.metadata.exposure(), 1.0f, maxGain_);
   }
 
   /// Bends the top of the range so that white falls just under the sensor's saturation.
@@ -171,7 +175,7 @@ private:
 
   bool raw_ = false;
   Curve planned_ = Curve::Linear;
-  float measuredGain_ = 1;
+  LevelFollower exposure_;
   Table table_;
   ToneParams kernel_;
 };

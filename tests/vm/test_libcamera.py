@@ -57,6 +57,7 @@ class RawCamera(unittest.TestCase):
     def assert_bars(self, source, bars, level):
         with lab.Daemon(f"""
                 source: {{type: libcamera, {source}}}
+                exposure: {{mode: manual}}
                 stages: [demosaic]
                 sinks: [{{type: file, path: bars.rgb}}]""", "--frames", "3") as daemon:
             self.assertEqual(daemon.wait(), 0, daemon.log)
@@ -78,6 +79,29 @@ class RawCamera(unittest.TestCase):
         [sensor] = lab.video_nodes("Sensor A")
         self.assertIn(": 760", lab.run("v4l2-ctl", "-d", sensor, "-C", "vertical_blanking"))
 
+    def test_automatic_exposure_drives_the_sub_device(self):
+        lab.process_for_each(f"source: {{type: simulated, format: SRGGB8, size: {WIDTH}x{HEIGHT}}}\n"
+                             "stages: [demosaic]", ["format: RGB24"])
+        [sensor] = lab.video_nodes("Sensor A")
+
+        def whites(source):
+            with lab.Daemon(f"""
+                    source: {{type: {source}, format: SRGGB8, fps: 10}}
+                    stages: [demosaic]
+                    sinks: [{{type: file, path: auto.rgb}}]""", "--frames", "16") as daemon:
+                self.assertEqual(daemon.wait(), 0, daemon.log)
+            frames = lab.split_frames((lab.WORK / "auto.rgb").read_bytes(), 16)
+            return [frame[bar_middles(3)[0]] for frame in frames]
+
+        lab.run("v4l2-ctl", "-d", sensor, "-c", "exposure=2")
+        rising = whites("v4l2, device: Sensor A")
+        self.assertLess(rising[0], 8, rising)
+        self.assertTrue(all(30 < white < 60 for white in rising[-4:]), rising)
+        # The next start remembers, whatever the sensor was left at.
+        lab.run("v4l2-ctl", "-d", sensor, "-c", "exposure=300")
+        steady = whites("libcamera")
+        self.assertTrue(all(abs(white - rising[-1]) <= 8 for white in steady), steady)
+
     def test_errors_say_what_there_is(self):
         result = check("format: SRGGB12")
         self.assertEqual(result.returncode, 2)
@@ -89,6 +113,7 @@ class RawCamera(unittest.TestCase):
         [node] = self.enterContext(lab.load_loopback())
         daemon = self.enterContext(lab.Daemon(f"""
             source: {{type: libcamera}}
+            exposure: {{mode: manual}}
             stages: [demosaic]
             sinks: [{{type: loopback, device: {node}, format: YUYV}}]"""))
         lab.wait_for_producer(node)

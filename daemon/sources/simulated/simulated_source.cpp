@@ -153,6 +153,9 @@ StreamInfo SimulatedSource::open() {
   info.sensor.blackLevel = {black, black, black, black};
   if (!isMono())
     info.sensor.colorMatrices.entries = {{.value = kColorMatrix}};
+  info.exposure = {static_cast<float>(kExposureMs.min),
+                   static_cast<float>(std::clamp(frameSeconds_ * 1e3, kExposureMs.min, kExposureMs.max)),
+                   static_cast<float>(kGain.min), static_cast<float>(kGain.max)};
   return info;
 }
 

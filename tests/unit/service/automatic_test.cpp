@@ -1,0 +1,235 @@
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "daemon/service/exposure_loop.h"
+#include "daemon/sources/simulated/simulated_source.h"
+#include "isp/control/balance.h"
+#include "isp/pipeline/frame_state.h"
+#include "tests/support/plans.h"
+#include "tests/support/scratch_folder.h"
+
+namespace ispd::test {
+namespace {
+
+using Settings = std::vector<std::pair<std::string, std::string>>;
+
+constexpr Size kSize{256, 144};
+
+/// The simulated camera, still, with the exposure loop closed around it.
+class Rig {
+public:
+  explicit Rig(const Settings& settings, ExposureSettings exposure = {}) : exposure_(std::move(exposure)) {
+    for (const Settings& some : {Settings{{"size", "256x144"}, {"shake", "0"}, {"motion", "0"}}, settings}) {
+      for (const auto& [name, value] : some)
+        camera->set(name, value);
+    }
+    const StreamInfo stream = camera->open();
+    Plan plan(stream.format, stream.sensor, chainOf({"black_level", "white_balance", "demosaic", "tone"}));
+    plan.addOutput({formatOf("GREY", kSize)});
+    static const auto kDevice = compute::openDevice({});
+    pipeline_.emplace(kDevice, std::move(plan));
+    pipeline_->setMetering(exposure_.metering);
+    loop_.emplace(*camera, stream, exposure_, "");
+  }
+
+  /// Returns the last frame's mean, roughly in proportion to light.
+  double run(int frames = 1) {
+    for (int i = 0; i < frames; ++i) {
+      pipeline_->submit(camera->read(pipeline_->inputBuffer()).value_or(FrameMetadata{}));
+      const Result& result = pipeline_->receive();
+      loop_->update(result, exposure_);
+      state = *result.measured;
+      picture.assign(result.frames[0].bytes.begin(), result.frames[0].bytes.end());
+    }
+    return light(0, kSize.height);
+  }
+
+  double light(int top, int rows) const {
+    const auto first = picture.begin() + top * kSize.width;
+    return std::pow(std::accumulate(first, first + rows * kSize.width, 0.0) / (rows * kSize.width * 255),
+                    2.2);
+  }
+
+  std::unique_ptr<Source> camera = makeSimulatedSource();
+  FrameState state;
+  std::vector<uint8_t> picture;
+
+private:
+  ExposureSettings exposure_;
+  std::optional<Pipeline> pipeline_;
+  std::optional<ExposureLoop> loop_;
+};
+
+TEST(AutoExposure, SettlesAfterFourStopsWhateverTheDelays) {
+  for (const auto& [exposure, gain] : {std::pair{"1", "1"}, {"2", "1"}, {"1", "4"}, {"4", "2"}, {"4", "4"}}) {
+    Rig rig({{"light", "30"}, {"exposure_delay", exposure}, {"gain_delay", gain}});
+    const double steady = rig.run(40);
+    for (const char* lux : {"480", "7680", "480", "30"}) {
+      rig.camera->set("light", lux);
+      rig.run(14);
+      std::vector<double> after(20);
+      std::generate(after.begin(), after.end(), [&] { return rig.run(); });
+      const auto [least, most] = std::minmax_element(after.begin(), after.end());
+      SCOPED_TRACE(fmt::format("delays {} and {}, {} lux", exposure, gain, lux));
+      EXPECT_LT(*most / *least, 1.02);
+      EXPECT_NEAR(after.back() / steady, 1, 0.04);
+      EXPECT_NEAR(rig.state.digitalGain, 1.75, 0.4);
+    }
+  }
+}
+
+TEST(AutoExposure, LeavesNoBandsUnderFlickeringLight) {
+  const auto banding = [](const char* hertz, const char* lux, ExposureSettings::Flicker flicker) {
+    Rig rig({{"light", lux}, {"flicker", hertz}, {"flicker_depth", "0.5"}, {"noise", "0"}, {"fps", "29"}},
+            {.flicker = flicker});
+    rig.run(30);
+    double worst = 0;
+    for (int frame = 0; frame < 4; ++frame) {
+      std::array<double, 12> bands{};
+      for (size_t i = 0; i < bands.size(); ++i)
+        bands[i] = rig.light(12 * i, 12);
+      rig.run();
+      for (size_t i = 0; i < bands.size(); ++i)
+        worst = std::max(worst, std::abs(rig.light(12 * i, 12) / bands[i] - 1));
+    }
+    return worst;
+  };
+  using enum ExposureSettings::Flicker;
+  EXPECT_GT(banding("50", "500", Off), 0.05);
+  for (const char* lux : {"40", "500", "800"}) {
+    EXPECT_LT(banding("50", lux, Hz50), 0.01) << lux;
+    EXPECT_LT(banding("60", lux, Hz60), 0.01) << lux;
+  }
+}
+
+TEST(AutoExposure, FollowsCompensationAndRegion) {
+  const auto exposure = [](const Metering& metering) {
+    Rig rig({}, {.metering = metering});
+    rig.run(40);
+    return rig.state.metadata.exposure() * rig.state.digitalGain;
+  };
+  const float plain = exposure({});
+  EXPECT_NEAR(exposure({.compensation = -1}) / plain, 0.5, 0.02);
+  // The window.
+  EXPECT_LT(exposure({.region = {0.06f, 0.06f, 0.18f, 0.3f}}) / plain, 0.6);
+}
+
+TEST(AutoExposure, TakesShutterBeforeGain) {
+  const auto split = [](float total, const ExposureSettings& settings) {
+    const ExposureRequest request = splitExposure(total, {0.1f, 33, 1, 16}, settings);
+    return std::pair(request.exposureMs, request.analogueGain);
+  };
+  using enum ExposureSettings::Flicker;
+  EXPECT_EQ(split(20, {}), std::pair(20.0f, 1.0f));
+  EXPECT_EQ(split(66, {}), std::pair(33.0f, 2.0f));
+  EXPECT_EQ(split(1e4f, {.maxShutterMs = 8, .maxGain = 4}), std::pair(8.0f, 4.0f));
+  EXPECT_EQ(split(25, {.flicker = Hz50}), std::pair(20.0f, 1.25f));
+  EXPECT_EQ(split(2, {.flicker = Hz50}), std::pair(2.0f, 1.0f));
+  EXPECT_EQ(split(10, {.flicker = Hz50, .maxShutterMs = 5}), std::pair(5.0f, 2.0f));
+}
+
+TEST(AutoExposure, ACameraStartsWhereItLeftOff) {
+  struct Camera final : Source {
+    Params params() override { return {}; }
+    bool isCamera() const override { return true; }
+    StreamInfo open() override { return {.sensorName = "imx/219", .exposure = {{0.1f, 30, 1, 16}}}; }
+    std::optional<FrameMetadata> read(std::span<uint8_t> /*frame*/) override { return {}; }
+    void requestExposure(const ExposureRequest& request) override { last = request; }
+    ExposureRequest last;
+  };
+  const ScratchFolder folder;
+  Camera first;
+  const Statistics black;
+  const FrameState frame{.metadata = {.exposureMs = 5}};
+  ExposureLoop(first, first.open(), {}, folder / "state")
+      .update({.statistics = &black, .measured = &frame}, {});
+  Camera second;
+  const ExposureLoop again(second, second.open(), {}, folder / "state");
+  EXPECT_EQ(second.last.exposureMs, 30);
+  EXPECT_EQ(second.last.analogueGain, 16);
+}
+
+TEST(AutoBalance, GivesTheSameGainsAtAnyDepth) {
+  const auto gains = [](const char* format) {
+    Rig rig({{"format", format}, {"temperature", "3500"}});
+    rig.run(40);
+    return rig.state.balance;
+  };
+  const Vector3 ten = gains("SRGGB10");
+  for (const char* format : {"SRGGB8", "SRGGB12"}) {
+    const Vector3 other = gains(format);
+    EXPECT_NEAR(other[0] / ten[0], 1, 0.01) << format;
+    EXPECT_NEAR(other[2] / ten[2], 1, 0.01) << format;
+  }
+}
+
+TEST(AutoBalance, RecoversFromBlackAndSaturatedFrames) {
+  Rig rig({});
+  const double brightness = rig.run(30);
+  const Vector3 gains = rig.state.balance;
+  for (const char* lux : {"0", "100000"}) {
+    rig.camera->set("light", lux);
+    for (int i = 0; i < 20; ++i) {
+      rig.run();
+      ASSERT_TRUE(std::isfinite(dot(rig.state.balance, rig.state.balance) * rig.state.digitalGain));
+    }
+    rig.camera->set("light", "40");
+    EXPECT_NEAR(rig.run(50) / brightness, 1, 0.03);
+    EXPECT_NEAR(rig.state.balance[0] / gains[0], 1, 0.02);
+    EXPECT_NEAR(rig.state.balance[2] / gains[2], 1, 0.02);
+  }
+}
+
+/// The first `coloured` zones of 768 are a surface of that colour, and the rest are greys.
+Statistics sceneUnder(GreyResponse light, const Vector3& surface, size_t coloured) {
+  Statistics statistics;
+  for (size_t i = 0; i < statistics.totals.zones.size(); ++i) {
+    const float grey = 0.2f + 0.05f * (i * 7 % 9);
+    const Vector3 color =
+        Matrix3::diagonal({light.red, 1, light.blue}) * (i < coloured ? surface : Vector3{grey, grey, grey});
+    statistics.totals.zones[i].cells = 1;
+    for (size_t c = 0; c < 3; ++c)
+      statistics.totals.zones[i].sums[c] = static_cast<uint32_t>(color[c] * StatisticsTotals::kLevelUnit);
+  }
+  return statistics;
+}
+
+const ByTemperature<GreyResponse> kCurve{
+    {{2800, {0.8f, 0.35f}}, {3600, {0.65f, 0.46f}}, {5000, {0.52f, 0.58f}}, {7000, {0.43f, 0.7f}}}};
+
+TEST(AutoBalance, IsNotFooledByALargeColouredSurface) {
+  for (const ByTemperature<GreyResponse>& greys : {ByTemperature<GreyResponse>{}, kCurve}) {
+    for (const Vector3& surface : {Vector3{0.2f, 0.5f, 0.2f}, {0.6f, 0.2f, 0.15f}, {0.15f, 0.3f, 0.6f}}) {
+      const Vector3 gains =
+          estimateBalance(sceneUnder({0.65f, 0.46f}, surface, 600), 0, greys).value_or(Vector3{});
+      EXPECT_NEAR(gains[0] * 0.65, 1, 0.03);
+      EXPECT_NEAR(gains[2] * 0.46, 1, 0.03);
+    }
+  }
+}
+
+TEST(AutoBalance, KeepsItsGainsOnAFrameOfOneColour) {
+  EXPECT_FALSE(estimateBalance(sceneUnder({0.5f, 0.6f}, {0.9f, 0.05f, 0.03f}, 768), 0));
+  EXPECT_FALSE(estimateBalance(sceneUnder({0.5f, 0.6f}, {0.2f, 0.5f, 0.2f}, 768), 0, kCurve));
+}
+
+TEST(AutoBalance, BlendsByTheTemperatureOnTheCurve) {
+  EXPECT_NEAR(temperatureOf({1 / 0.65f, 1, 1 / 0.46f}, kCurve), 3600, 1);
+  const SensorProfile sensor{.colorMatrices = {{{3000, Matrix3::diagonal({2, 2, 2})}, {6000, {}}}}};
+  EXPECT_NEAR(sensor.colorMatrix(4000).value_or(Matrix3{}).rows[1][1], 1.5, 1e-4);
+  EXPECT_EQ(sensor.colorMatrix(9000), Matrix3{});
+}
+
+TEST(AutoBalance, PrefersACalibratedGreyButFollowsAnotherLight) {
+  const ByTemperature<GreyResponse> one{{{5000, {0.52f, 0.58f}}}};
+  EXPECT_NEAR(estimateBalance(sceneUnder({0.54f, 0.56f}, {}, 0), 0, one).value_or(Vector3{})[0] * 0.52, 1,
+              1e-4);
+  EXPECT_NEAR(estimateBalance(sceneUnder({0.8f, 0.35f}, {}, 0), 0, one).value_or(Vector3{})[0] * 0.8, 1,
+              0.01);
+}
+
+}  // namespace
+}  // namespace ispd::test
