@@ -11,11 +11,17 @@
 
 #define DECLARE_TILE(tile) LOCAL_ARRAY float tile[TILE_LAYERS * LAYER_FLOATS]
 
-// Visits every 4x2 block of the tile and its halo that some pixel of `plane` can see.
-#define FOR_EACH_TILE_BLOCK(spot, plane)                                                         \
-  SHARE_OUT (job, LOADED_ROWS / 2 * LOADED_VECTORS)                                              \
-  AT_SPOT(spot, job % LOADED_VECTORS * LANES - HALO_QUADS, job / LOADED_VECTORS * 2 - HALO_ROWS, \
-          spot.x < (plane).at.width + HALO && spot.y < (plane).at.height + HALO)
+// Visits every 4x2 block of the tile and its halo that is within `reach` of some pixel of `plane`. A CPU
+// takes the whole width of the halo, so that its vectors end with the row.
+#define QUADS_AROUND(reach) (LANES == 1 ? ((reach) + 3) / 4 : HALO_QUADS)
+#define ROWS_AROUND(reach) (((reach) + 1) / 2 * 2)
+#define VECTORS_AROUND(reach) ((TILE_WIDTH / 4 + 2 * QUADS_AROUND(reach) + LANES - 1) / LANES)
+#define FOR_EACH_BLOCK_AROUND(spot, plane, reach)                                 \
+  SHARE_OUT (job, (TILE_HEIGHT / 2 + ROWS_AROUND(reach)) * VECTORS_AROUND(reach)) \
+  AT_SPOT(spot, job % VECTORS_AROUND(reach) * LANES - QUADS_AROUND(reach),        \
+          job / VECTORS_AROUND(reach) * 2 - ROWS_AROUND(reach),                   \
+          spot.x < (plane).at.width + (reach) && spot.y < (plane).at.height + (reach))
+#define FOR_EACH_TILE_BLOCK(spot, plane) FOR_EACH_BLOCK_AROUND (spot, plane, HALO)
 
 // A quad of the tile. Reading around it at constant distances leaves no addresses to compute.
 typedef LOCAL float* Cursor;

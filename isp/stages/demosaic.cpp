@@ -6,7 +6,10 @@ namespace {
 class Demosaic final : public Stage {
 public:
   Params params() override {
-    return {Param("method", &method_, {"mhc"}, "Malvar-He-Cutler's 5x5 filters.").rebuilds()};
+    return {Param("method", &method_, {"mhc", "directional"},
+                  "Malvar-He-Cutler's 5x5 filters, or the costlier method that follows edges and leaves less "
+                  "false colour.")
+                .rebuilds()};
   }
 
   void plan(Planner& planner) override {
@@ -21,9 +24,10 @@ public:
     }
     const int red = static_cast<int>(picture.order);
     const Plane rgb = planner.addPlane(picture.size(), 3);
-    planner.addPass({.kernel = "demosaic",
+    const bool directional = method_ == Method::Directional;
+    planner.addPass({.kernel = directional ? "demosaic_directional" : "demosaic",
                      .defines = {{"RED_X", red & 1}, {"RED_Y", red >> 1}},
-                     .work = {.halo = 2, .layers = 1},
+                     .work = directional ? Work{.halo = 8, .layers = 3} : Work{.halo = 2, .layers = 1},
                      .src = picture.image,
                      .dst = {rgb},
                      .fusesLoad = true});
@@ -32,7 +36,7 @@ public:
   }
 
 private:
-  enum class Method { Mhc } method_ = Method::Mhc;
+  enum class Method { Mhc, Directional } method_ = Method::Mhc;
 };
 
 }  // namespace

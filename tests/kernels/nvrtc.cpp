@@ -33,7 +33,7 @@ std::vector<Pass> passesOfEveryKind() {
        "NV12",
        {.method = MotionSettings::Method::Tvl1, .levels = 1, .iterations = 1, .warps = 1}},
       {"SGRBG12",
-       {"black_level", "defects", "lens_shading", "demosaic"},
+       {"black_level", "defects", "lens_shading", "demosaic method=directional"},
        "RGB24",
        {},
        {.shading = {{{.value = {{2, 2}, std::vector<Vector3>(4)}}}}, .hotPixels = {{5, 5}}}},
