@@ -7,8 +7,6 @@ source:
   format: SRGGB10
   size: 1920x1080
   fps: 30
-  exposure_ms: 20
-  gain: 4
   # shift: 6  # follows the SoC; set it if the picture is far too dark, or all white
 sinks:
   - {type: loopback, format: NV12}
