@@ -1,5 +1,6 @@
 find_package(spdlog REQUIRED)
 find_package(OpenCL REQUIRED)
+find_package(Eigen3 REQUIRED NO_MODULE)
 optional_part(CUDA TRUE "nothing to build: the driver and NVRTC are loaded at run time")
 
 file(GLOB kernel_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/cl_kernels/*.cl ${PROJECT_SOURCE_DIR}/cl_kernels/*.h)
@@ -15,6 +16,13 @@ add_library(isp STATIC
   base/log.cpp
   base/param.cpp
   base/text.cpp
+  calibration/capture.cpp
+  calibration/chart.cpp
+  calibration/chart_layout.cpp
+  calibration/color_fit.cpp
+  calibration/common.cpp
+  calibration/dark.cpp
+  calibration/flat.cpp
   compute/devices.cpp
   compute/opencl/opencl_device.cpp
   compute/opencl/pocl_setup.cpp
@@ -29,6 +37,7 @@ add_library(isp STATIC
   image/color.cpp
   image/frame.cpp
   image/pixel_format.cpp
+  image/raw_samples.cpp
   image/sensor_profile.cpp
   motion/flow.cpp
   motion/flow_field.cpp
@@ -54,7 +63,8 @@ add_library(isp STATIC
   ${stage_sources}
   kernel_files.inc)
 target_include_directories(isp PUBLIC ${PROJECT_SOURCE_DIR} PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
-target_link_libraries(isp PUBLIC fmt::fmt Threads::Threads PRIVATE spdlog::spdlog OpenCL::OpenCL ${CMAKE_DL_LIBS})
+target_link_libraries(isp PUBLIC fmt::fmt Threads::Threads
+  PRIVATE Eigen3::Eigen spdlog::spdlog OpenCL::OpenCL ${CMAKE_DL_LIBS})
 
 if(ISPD_CUDA)
   target_sources(isp PRIVATE compute/cuda/cuda_device.cpp compute/cuda/nvrtc.cpp)

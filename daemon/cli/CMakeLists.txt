@@ -4,6 +4,8 @@ find_package(nlohmann_json REQUIRED)
 add_executable(ispd
   bench.cpp
   bench_input.cpp
+  calibrate.cpp
+  calibrate_source.cpp
   check.cpp
   devices.cpp
   devices_cameras.cpp

@@ -21,6 +21,15 @@ struct FlowOptions {
   std::optional<std::string> residual;
 };
 
+struct CalibrateOptions {
+  std::optional<std::string> input;
+  std::string output;
+  std::optional<std::string> report;
+  std::optional<uint64_t> frames;
+  /// Unchecked: "subject", "--corners", "--temperature" and "--gain".
+  std::vector<config::Setting> settings;
+};
+
 struct DevicesOptions {
   bool printConfig = false;
 };
@@ -35,6 +44,7 @@ void process(const ProcessOptions& files, const ChainOptions& chain, const Strea
 void run(const ChainOptions& chain, const StreamOptions& options);
 void check(const ChainOptions& chain);
 void flow(const FlowOptions& options, const ChainOptions& chain);
+void calibrate(const CalibrateOptions& options, const ChainOptions& chain);
 void devices(const DevicesOptions& options);
 void bench(const ChainOptions& chain, const BenchOptions& options);
 /// Prints docs/stages.md.

@@ -36,6 +36,7 @@ public:
     addCheck();
     addDevices();
     addFlow();
+    addCalibrate();
     addBench();
     addCommand("reference", "Print the parameter reference as Markdown.", {}, reference).group("");
   }
@@ -121,6 +122,37 @@ private:
             [this](const std::string& path) { flow_.points = path; });
     addText(command, "--residual", "FILE.png", "Save how badly each pixel's window matches",
             [this](const std::string& path) { flow_.residual = path; });
+    addChainOptions(command);
+  }
+
+  void addCalibrate() {
+    CLI::App& command =
+        addCommand("calibrate", "Measure a sensor from a dark frame, a flat field or a colour chart.",
+                   {"dark -c camera.yaml -o sensor.yaml",
+                    "flat flat.raw --format SRGGB10P --size 1920x1080 -o sensor.yaml",
+                    "chart chart.dng --corners 338,179,1572,174,1569,902,340,902 -o sensor.yaml"},
+                   [this] { calibrate(calibrate_, chain_); });
+    const auto add = [&](const std::string& name, const char* type, const char* help) {
+      return addText(command, name, type, help,
+                     [this, key = name.starts_with('-') ? name : lowercase(name)](const std::string& value) {
+                       calibrate_.settings.push_back({key, value});
+                     });
+    };
+    add("SUBJECT", "dark|flat|chart", "What the camera sees; take them in this order")->required();
+    addText(command, "INPUT", "", "A raw file or sequence; without it, the configuration's camera",
+            [this](const std::string& path) { calibrate_.input = path; });
+    command
+        .add_option("-o,--output", calibrate_.output, "The sensor profile, which is added to if it exists")
+        ->type_name("SENSOR.yaml")
+        ->required();
+    addConfig(command, "-c,--config", "Take the camera, or a file's layout, from this configuration");
+    add("--corners", "X,Y,X,Y,X,Y,X,Y",
+        "The centres of the chart's corner patches, clockwise from dark skin");
+    add("--temperature", "KELVIN", "Of the light on a flat field or chart; otherwise it is estimated");
+    add("--gain", "GAIN", "The analogue gain that a file was taken with, so that noise can be stored");
+    addFrames(command, calibrate_.frames, "Average this many frames, not 16");
+    addText(command, "--report", "FILE.png", "Where to draw the report, if not beside the profile",
+            [this](const std::string& path) { calibrate_.report = path; });
     addChainOptions(command);
   }
 
@@ -261,6 +293,7 @@ private:
   StreamOptions stream_;
   DevicesOptions devices_;
   FlowOptions flow_;
+  CalibrateOptions calibrate_;
   BenchOptions bench_;
 };
 

@@ -1,6 +1,7 @@
 #include "daemon/cli/options.h"
 
 #include "daemon/config/loader.h"
+#include "daemon/files/container.h"
 #include "isp/base/text.h"
 
 namespace ispd::cli {
@@ -44,6 +45,14 @@ config::Section layoutOf(const config::Section& source) {
       layout.set(*setting);
   }
   return layout;
+}
+
+void readFromFile(config::Config& config, const std::string& path) {
+  // A file with a header states its own layout, which need not be the camera's.
+  const bool headerless = containerByExtension(path) == Container::Headerless;
+  config.source = headerless ? layoutOf(config.source) : config::Section{.name = config.source.name};
+  config.source.type = "file";
+  config.source.set({"path", path, "INPUT"});
 }
 
 }  // namespace ispd::cli

@@ -36,5 +36,7 @@ struct StreamOptions {
 
 /// A source with only those settings of `source` that say how a frame lies in memory.
 config::Section layoutOf(const config::Section& source);
+/// Puts a file in the place of the configuration's source.
+void readFromFile(config::Config& config, const std::string& path);
 
 }  // namespace ispd::cli

@@ -1,6 +1,5 @@
 #include "daemon/cli/commands.h"
 #include "daemon/cli/run_reports.h"
-#include "daemon/files/container.h"
 #include "daemon/service/frame_loop.h"
 #include "daemon/service/signals.h"
 
@@ -8,11 +7,7 @@ namespace ispd::cli {
 
 void process(const ProcessOptions& files, const ChainOptions& chain, const StreamOptions& options) {
   config::Config config = chain.loadFiles();
-  // A file with a header states its own layout, which need not be the camera's.
-  const bool headerless = containerByExtension(files.input) == Container::Headerless;
-  config.source = headerless ? layoutOf(config.source) : config::Section{.name = config.source.name};
-  config.source.type = "file";
-  config.source.set({"path", files.input, "INPUT"});
+  readFromFile(config, files.input);
   config.sinks = {{.type = "file", .settings = {{"path", files.output, "--output"}}}};
   chain.applyTo(config);
 

@@ -106,6 +106,10 @@ SensorProfile sensorProfileFor(const std::optional<config::Setting>& choice, con
   return chosen.over(std::move(profile), stream.format);
 }
 
+ProfileFile chosenProfile(const config::Setting& choice) {
+  return readChoice(choice).profile;
+}
+
 ControlFacts controlFactsFor(const std::optional<config::Setting>& choice) {
   if (!choice)
     return {};

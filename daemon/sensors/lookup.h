@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "daemon/config/section.h"
-#include "daemon/devices/sensor_facts.h"
+#include "daemon/sensors/profile_file.h"
 #include "daemon/sources/source.h"
 
 /// From `sensor: NAME|FILE`, if there is one, to what applies. Each function throws InputError.
@@ -12,6 +12,9 @@ namespace ispd {
 /// From the bottom up: what the source knows, the model's published facts, the tuning file that libcamera has
 /// installed for it, and the chosen file.
 SensorProfile sensorProfileFor(const std::optional<config::Setting>& choice, const StreamInfo& stream);
+
+/// What the choice itself holds, without what lies beneath.
+ProfileFile chosenProfile(const config::Setting& choice);
 
 /// What is to take the place of the facts that a camera finds by its sensor's name.
 ControlFacts controlFactsFor(const std::optional<config::Setting>& choice);

@@ -1,0 +1,207 @@
+#include <filesystem>
+
+#include "daemon/cli/calibrate_source.h"
+#include "daemon/cli/commands.h"
+#include "daemon/config/factory.h"
+#include "daemon/files/picture.h"
+#include "daemon/sensors/lookup.h"
+#include "daemon/sensors/profile_file.h"
+#include "daemon/service/job.h"
+#include "isp/base/log.h"
+#include "isp/base/text.h"
+#include "isp/calibration/calibration.h"
+#include "isp/stages/registry.h"
+
+namespace ispd::cli {
+namespace {
+
+namespace fs = std::filesystem;
+using namespace calibration;
+
+enum class Subject { Dark, Flat, Chart };
+
+/// The command's own options, checked.
+struct Request {
+  Subject subject = Subject::Dark;
+  ChartCorners corners{};
+  std::optional<float> kelvin;
+  std::optional<float> gain;
+  std::string report;
+
+  explicit Request(const CalibrateOptions& options) {
+    std::vector<float> numbers;
+    const Params params{{"subject", &subject, {"dark", "flat", "chart"}, ""},
+                        {"--corners", &numbers, {8, 8}, {-1e6, 1e6}, ""},
+                        {"--temperature", &kelvin, {1500, 20000}, ""},
+                        {"--gain", &gain, {1, 1024}, ""}};
+    for (const config::Setting& setting : options.settings)
+      config::withOrigin(setting.key, [&] { findParam(params, setting.key).set(setting.value); });
+    if (subject == Subject::Chart && numbers.empty())
+      throw InputError(
+          "a chart needs --corners x,y,x,y,x,y,x,y: the centres of its corner patches, clockwise from dark "
+          "skin");
+    const auto refuse = [&](bool misplaced, std::string_view option) {
+      if (misplaced)
+        throw InputError("'calibrate {}' has no use for {}; leave it out", params.front().get(), option);
+    };
+    refuse(subject != Subject::Chart && !numbers.empty(), "--corners");
+    refuse(subject == Subject::Dark && kelvin, "--temperature");
+    for (size_t i = 0; i < numbers.size(); ++i)
+      corners[i / 2][i % 2] = numbers[i];
+
+    if (options.output == "-")
+      throw InputError("--output: the profile is read as well as written, so it must be a file");
+    report = options.report.value_or(fmt::format(
+        "{}-{}.png", fs::path(options.output).replace_extension().string(), params.front().get()));
+    config::withOrigin("--report", [&] { checkPictureFormat(report, PixelFormat::named("RGB24")); });
+  }
+};
+
+config::Config makeConfig(const CalibrateOptions& options, const ChainOptions& chain) {
+  config::Config config = chain.loadFiles();
+  if (options.input)
+    readFromFile(config, *options.input);
+  else if (config.source.type.empty())
+    throw InputError(
+        "there is nothing to calibrate from; name a raw file, or give -c a configuration with a camera");
+  chain.applyTo(config);
+  return config;
+}
+
+/// The profile to add to. From here on, the configuration's sensor stands for it.
+ProfileFile openProfile(config::Config& config, const std::string& path) {
+  std::error_code ignored;
+  const auto resolved = [&](const std::string& name) {
+    return fs::weakly_canonical(fs::absolute(name), ignored);
+  };
+  // A configuration may name the profile before it exists, and then the name is relative to it.
+  if (const auto& sensor = config.sensor;
+      sensor && (resolved(sensor->value) == resolved(path) ||
+                 resolved(fs::path(sensor->origin).parent_path() / sensor->value) == resolved(path)))
+    config.sensor.reset();
+  if (!fs::is_regular_file(path, ignored) || fs::is_empty(path, ignored))
+    return config.sensor ? chosenProfile(*config.sensor) : ProfileFile{};
+
+  ProfileFile profile = readProfile(path);
+  if (config.sensor && config.sensor->layer == config::kCommandLineLayer &&
+      lowercase(config.sensor->value) != profile.model)
+    log::warning("--sensor only starts a new profile; adding to {} as it is", path);
+  config.sensor = {"sensor", path, "--output"};
+  return profile;
+}
+
+/// Lays the chain's black_level settings over what is known. Returns those that the command line gave.
+SensorProfile applyLevels(const config::Config& config, const FrameFormat& format, SensorProfile& known) {
+  const std::vector<config::Section> stages = config.chain(defaultChain(format));
+  // The stages know best which settings are valid.
+  config::makeChain(stages);
+  const auto stage = std::ranges::find(stages, "black_level", &config::Section::type);
+  SensorProfile stated;
+  if (stage == stages.end() || !format.isRaw())
+    return stated;
+  const Plan checked(format, known, config::makeChain({*stage}));
+
+  for (const config::Setting& setting : stage->settings) {
+    if ((setting.key != "level" && setting.key != "white") || lowercase(setting.value) == "auto")
+      continue;
+    const std::vector<double> counts = parseNumbers(setting.value);
+    const auto at = [&](size_t place) {
+      return static_cast<float>(counts[place % counts.size()] / ((1 << format.pixel.bits) - 1));
+    };
+    for (SensorProfile* profile : {&known, setting.layer == config::kCommandLineLayer ? &stated : &known}) {
+      if (setting.key == "level")
+        profile->blackLevel = {at(0), at(1), at(2), at(3)};
+      else
+        profile->whiteLevel = at(0);
+    }
+  }
+  return stated;
+}
+
+Calibration measure(const Request& request, CalibrationSource& source, const SensorProfile& known,
+                    uint64_t frames) {
+  const auto take = [&] {
+    Capture capture = source.capture(frames);
+    capture.gain = request.gain ? request.gain : capture.gain;
+    log::info("measuring {} of {}",
+              capture.frames() == 1 ? "1 frame" : fmt::format("{} frames", capture.frames()),
+              capture.format().describe());
+    return capture;
+  };
+  try {
+    if (request.subject == Subject::Dark) {
+      source.exposeForDarkness();
+      return calibrateDark(take(), known);
+    }
+    if (request.subject == Subject::Flat) {
+      source.exposeFor([&](const Capture& capture) { return flatHighlight(capture, known); });
+      return calibrateFlat(take(), known, request.kelvin);
+    }
+    source.exposeFor([&](const Capture& capture) { return chartHighlight(capture, known, request.corners); });
+    return calibrateChart(take(), known, request.corners, request.kelvin);
+  } catch (const BadExposure& error) {
+    throw InputError("{}{}", error.what(), source.exposureAdvice());
+  }
+}
+
+/// Changes only the parts that were measured: the others may be for frames of another size.
+void store(ProfileFile& file, const Calibration& result, const FrameFormat& format) {
+  const SensorProfile& found = result.found;
+  const int bits = format.pixel.bits;
+  const float scale = static_cast<float>(((1 << bits) - 1) << (16 - bits));
+  if (found.blackLevel) {
+    std::array<float, 4>& black = file.black.emplace();
+    for (int place = 0; place < 4; ++place)
+      black[ProfileFile::blackIndex(format.pixel.order, place)] = (*found.blackLevel)[place] * scale;
+  }
+  if (found.whiteLevel)
+    file.white = *found.whiteLevel * scale;
+
+  SensorProfile merged = file.over({}, format);
+  result.addTo(merged);
+  file.noise = merged.noise;
+  file.greys = merged.greys;
+  file.colorMatrices = merged.colorMatrices;
+  if (!found.shading.empty()) {
+    file.shading = merged.shading;
+    file.shadingSize = format.size;
+  }
+  if (result.replacesHotPixels) {
+    file.hotPixels = merged.hotPixels;
+    file.hotPixelsSize = format.size;
+  }
+}
+
+}  // namespace
+
+void calibrate(const CalibrateOptions& options, const ChainOptions& chain) {
+  constexpr uint64_t kUsualFrames = 16;
+  const Request request(options);
+  config::Config config = makeConfig(options, chain);
+  const config::Setting* input = config.source.find("path");
+  refuseOverlaps(input ? std::vector{input->value} : std::vector<std::string>{}, config.files,
+                 {{"path", options.output, "--output"}, {"path", request.report, "--report"}});
+  ProfileFile profile = openProfile(config, options.output);
+
+  CalibrationSource source(config);
+  const FrameFormat& format = source.stream().format;
+  SensorProfile known = sensorProfileFor(config.sensor, source.stream());
+  const SensorProfile stated = applyLevels(config, format, known);
+  Calibration result = measure(request, source, known, options.frames.value_or(kUsualFrames));
+  if (stated.blackLevel) {
+    result.found.blackLevel = stated.blackLevel;
+    result.findings.emplace_back("black level stored: that of --set");
+  }
+  result.found.whiteLevel = stated.whiteLevel;
+
+  store(profile, result, format);
+  config::withOrigin(options.report ? "--report" : "--output",
+                     [&] { writePicture(request.report, result.picture.view()); });
+  writeProfile(options.output, profile);
+  for (const std::string& warning : result.warnings)
+    log::write(log::Level::Warning, warning);
+  fmt::print("{}\n{}: {:.1f} before, {:.1f} after\nprofile: {}\nreport: {}\n", join(result.findings, "\n"),
+             result.errorName, result.errorBefore, result.errorAfter, options.output, request.report);
+}
+
+}  // namespace ispd::cli

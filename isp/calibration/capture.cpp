@@ -1,0 +1,163 @@
+#include "isp/calibration/capture.h"
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+
+#include "isp/base/error.h"
+#include "isp/base/text.h"
+#include "isp/image/raw_samples.h"
+
+namespace ispd::calibration {
+namespace {
+
+constexpr Size kSmallestFrame{64, 48};
+
+const FrameFormat& measurable(const FrameFormat& format) {
+  if (!format.isRaw())
+    throw InputError("calibration needs the sensor's raw data, and {} is a finished picture; {}",
+                     format.pixel.name, "choose a raw format, such as SRGGB10");
+  if (format.size.width < kSmallestFrame.width || format.size.height < kSmallestFrame.height)
+    throw InputError("{} is too small to calibrate from; it takes at least {}", toString(format.size),
+                     toString(kSmallestFrame));
+  return format;
+}
+
+/// Most sensors put black at a sixteenth of full scale, and nothing in a picture is darker than black.
+float guessBlack(const Capture& capture) {
+  float black = (capture.largestCount() + 1) / 16 / capture.largestCount();
+  for (const Measurement& cell : capture.measureCells({8, 6})) {
+    for (const Samples& samples : cell)
+      black = std::min(black, samples.low);
+  }
+  return black;
+}
+
+}  // namespace
+
+float quantile(std::vector<float>& values, float share) {
+  const auto chosen = values.begin() + std::lround(share * static_cast<float>(values.size() - 1));
+  std::nth_element(values.begin(), chosen, values.end());
+  return *chosen;
+}
+
+Region Region::cell(Size frame, Size grid, int column, int row) {
+  const int left = column * frame.width / grid.width;
+  const int top = row * frame.height / grid.height;
+  const int right = (column + 1) * frame.width / grid.width;
+  const int bottom = (row + 1) * frame.height / grid.height;
+  return {left, top, {right - left, bottom - top}};
+}
+
+Capture::Capture(const FrameView& first)
+    : format_(measurable(*first.format)), first_(unpackRaw(first)), sums_(first_.begin(), first_.end()) {
+  if (first.metadata.exposureMs > 0)
+    gain = first.metadata.analogueGain;
+}
+
+void Capture::add(const FrameView& frame) {
+  if (*frame.format != format_)
+    throw InputError("a capture of {} cannot take a frame of {}", format_.describe(),
+                     frame.format->describe());
+  const std::vector<uint16_t> counts = unpackRaw(frame);
+  std::transform(sums_.begin(), sums_.end(), counts.begin(), sums_.begin(), std::plus<float>());
+  ++frames_;
+}
+
+Measurement Capture::measure(const Region& region) const {
+  Measurement measurement;
+  for (int y = region.top; y < region.top + 2; ++y) {
+    for (int x = region.left; x < region.left + 2; ++x)
+      measurement[placeOf(x, y)] = measurePlace(region, x, y);
+  }
+  return measurement;
+}
+
+std::vector<Measurement> Capture::measureCells(Size grid) const {
+  std::vector<Measurement> cells;
+  for (int row = 0; row < grid.height; ++row) {
+    for (int column = 0; column < grid.width; ++column)
+      cells.push_back(measure(Region::cell(size(), grid, column, row)));
+  }
+  return cells;
+}
+
+Samples Capture::measurePlace(const Region& region, int firstX, int firstY) const {
+  const int right = region.left + region.size.width;
+  const int bottom = region.top + region.size.height;
+  std::vector<float> values;
+  for (int y = firstY; y < bottom; y += 2) {
+    for (int x = firstX; x < right; x += 2)
+      values.push_back(at(x, y));
+  }
+  Samples samples{.low = quantile(values, 0.05f), .high = quantile(values, 0.95f)};
+  // About five deviations from the mean.
+  const float margin = samples.high - samples.low + 2 / largestCount();
+  const auto belongs = [&](int x, int y) {
+    return at(x, y) >= samples.low - margin && at(x, y) <= samples.high + margin;
+  };
+
+  double sum = 0;
+  double squares = 0;
+  int pairs = 0;
+  for (int y = firstY; y < bottom; y += 2) {
+    for (int x = firstX; x < right; x += 2) {
+      if (!belongs(x, y))
+        continue;
+      sum += at(x, y);
+      ++samples.count;
+      // A diagonal neighbour shares neither the row's noise nor the column's.
+      if (x + 2 < right && y + 2 < bottom && belongs(x + 2, y + 2)) {
+        const double difference = first_[indexOf(x, y)] - first_[indexOf(x + 2, y + 2)];
+        squares += difference * difference;
+        ++pairs;
+      }
+    }
+  }
+  samples.mean = static_cast<float>(sum / samples.count);
+  samples.variance = static_cast<float>(squares / (2 * std::max(pairs, 1))) / largestCount() / largestCount();
+  return samples;
+}
+
+Levels::Levels(const Capture& capture, const SensorProfile& known)
+    : capture_(capture), white_(known.whiteLevel.value_or(1)) {
+  if (known.blackLevel)
+    black_ = *known.blackLevel;
+  else
+    black_.fill(guessBlack(capture));
+  if (const float highest = std::ranges::max(black_); highest >= white_)
+    throw InputError("the black level, {:.5g}, is not under the white level, {:.5g}",
+                     highest * capture.largestCount(), white_ * capture.largestCount());
+}
+
+Vector3 Levels::color(const Measurement& measurement) const {
+  return colorOf({measurement[0].mean, measurement[1].mean, measurement[2].mean, measurement[3].mean});
+}
+
+Vector3 Levels::colorAt(int x, int y) const {
+  x = std::clamp(x, 0, capture_.size().width - 2) & ~1;
+  y = std::clamp(y, 0, capture_.size().height - 2) & ~1;
+  return colorOf(
+      {capture_.at(x, y), capture_.at(x + 1, y), capture_.at(x, y + 1), capture_.at(x + 1, y + 1)});
+}
+
+Vector3 Levels::colorOf(const std::array<float, 4>& values) const {
+  Vector3 color{};
+  for (int place = 0; place < 4; ++place)
+    color[ispd::colorAt(capture_.format().pixel.order, place % 2, place / 2)] += light(values[place], place);
+  if (capture_.isMono())
+    color.fill((color[0] + color[1] + color[2]) / 4);
+  else
+    color[1] /= 2;
+  return color;
+}
+
+bool Levels::isClipped(const Measurement& measurement) const {
+  return std::ranges::any_of(measurement, [&](const Samples& samples) {
+    // Some sensors saturate short of their largest count, which shows as a level that has lost its noise.
+    const bool saturated = samples.low == samples.high && samples.high > 0.9f * white_;
+    return saturated || samples.high >= 0.99f * white_;
+  });
+}
+
+}  // namespace ispd::calibration

@@ -1,0 +1,145 @@
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "isp/calibration/common.h"
+
+namespace ispd::calibration {
+namespace {
+
+constexpr Size kZones{8, 6};
+constexpr std::string_view kCure = "cover the lens so that no light gets in";
+
+/// The frame without its hot pixels.
+struct Floor {
+  std::vector<Measurement> zones;
+  std::array<float, 4> black{};
+  float variance = 0;
+
+  explicit Floor(const Capture& capture) : zones(capture.measureCells(kZones)) {
+    for (size_t place = 0; place < 4; ++place) {
+      std::vector<float> means;
+      for (const Measurement& zone : zones) {
+        means.push_back(zone[place].mean);
+        variance += zone[place].variance / static_cast<float>(4 * zones.size());
+      }
+      black[place] = quantile(means, 0.5f);
+    }
+    if (capture.isMono())
+      black.fill(level());
+  }
+
+  float level() const { return std::accumulate(black.begin(), black.end(), 0.0f) / 4; }
+};
+
+void requireDarkness(const Capture& capture, const Floor& floor) {
+  // Sensors put black at up to an eighth of full scale.
+  constexpr float kHighestBlack = 0.14f;
+  // Glow from the sensor's own circuits stays well under this.
+  constexpr float kMostUnevenness = 0.005f;
+  const float counts = capture.largestCount();
+  if (floor.level() > kHighestBlack)
+    throw InputError("this is not a dark frame: it lies at {:.0f}% of full scale; {}", 100 * floor.level(),
+                     kCure);
+
+  std::vector<float> means;
+  for (const Measurement& zone : floor.zones) {
+    for (const Samples& samples : zone)
+      means.push_back(samples.mean);
+  }
+  const auto [lowest, highest] = std::ranges::minmax(means);
+  if (highest == 0)
+    throw InputError(
+        "the frame is clipped: every sample is 0; raise the gain, or the sensor's own black level");
+  const float chance = 8 * std::sqrt(floor.variance / (floor.zones[0][0].count * capture.frames()));
+  if (highest - lowest > kMostUnevenness + chance)
+    throw InputError("this is not a dark frame: its parts and colours range from {:.1f} to {:.1f} counts; {}",
+                     lowest * counts, highest * counts, kCure);
+}
+
+/// How far each pixel lies above its zone.
+std::vector<float> excessOf(const Capture& capture, const Floor& floor) {
+  const auto [width, height] = capture.size();
+  std::vector<float> excess;
+  for (int y = 0; y < height; ++y) {
+    for (int x = 0; x < width; ++x) {
+      const Measurement& zone =
+          floor.zones[y * kZones.height / height * kZones.width + x * kZones.width / width];
+      excess.push_back(capture.at(x, y) - zone[placeOf(x, y)].mean);
+    }
+  }
+  return excess;
+}
+
+/// Hot is what noise does not explain, and what would show in a picture.
+float hotThreshold(const Capture& capture, const Floor& floor) {
+  constexpr float kVisible = 0.002f;
+  // Averaging finds fainter ones, but those that a single frame's noise hides do no harm.
+  const float deviation = std::sqrt(floor.variance / std::min(capture.frames(), 2));
+  return std::max({6 * deviation, kVisible, 2.5f / capture.largestCount()});
+}
+
+/// Each dot is the brightest pixel of its area, and red if that is hot.
+ReportPicture drawReport(Size frame, const std::vector<float>& excess, float threshold) {
+  const Size half = reportSize(frame);
+  const int reach = divideUp(frame.width, half.width);
+  return paintBeforeAndAfter(half, [&](bool after, float across, float down) {
+    const int centreX = static_cast<int>(across * frame.width);
+    const int centreY = static_cast<int>(down * frame.height);
+    float brightest = 0;
+    for (int y = std::max(centreY - reach, 0); y < std::min(centreY + reach, frame.height); ++y) {
+      for (int x = std::max(centreX - reach, 0); x < std::min(centreX + reach, frame.width); ++x) {
+        const float value = excess[size_t(y) * frame.width + x] / threshold;
+        brightest = after && value > 1 ? brightest : std::max(brightest, value);
+      }
+    }
+    return brightest > 1 ? Vector3{1, 0.05f, 0.02f} : times({0.15f, 0.15f, 0.15f}, brightest * brightest);
+  });
+}
+
+}  // namespace
+
+Calibration calibrateDark(const Capture& capture, const SensorProfile& known) {
+  constexpr float kMostHotShare = 0.005f;
+  const Floor floor(capture);
+  requireDarkness(capture, floor);
+  const float counts = capture.largestCount();
+  const std::vector<float> excess = excessOf(capture, floor);
+  const float threshold = hotThreshold(capture, floor);
+
+  Calibration result{.replacesHotPixels = true, .errorName = "brightest pixel, in counts above black"};
+  const int width = capture.size().width;
+  for (int i = 0; i < std::ssize(excess); ++i) {
+    result.errorBefore = std::max(result.errorBefore, excess[i] * counts);
+    if (excess[i] > threshold)
+      result.found.hotPixels.push_back({i % width, i / width});
+    else
+      result.errorAfter = std::max(result.errorAfter, excess[i] * counts);
+  }
+  const size_t hot = result.found.hotPixels.size();
+  if (static_cast<float>(hot) > kMostHotShare * static_cast<float>(excess.size()))
+    throw InputError("this is not a dark frame: {} pixels are lit, too many to be hot ones; {}", hot, kCure);
+
+  result.found.blackLevel = floor.black;
+  result.findings = {
+      fmt::format("black level: {}", describeBlack(capture, floor.black)),
+      fmt::format("hot pixels: {}, over {:.1f} counts above black", hot, threshold * counts),
+      fmt::format("read noise: {:.2f} counts{}", std::sqrt(floor.variance) * counts, describeGain(capture))};
+  if (capture.gain) {
+    const float scale = *capture.gain * Levels(capture, {floor.black, known.whiteLevel}).range(0);
+    result.found.noise = {known.noise.value_or(SensorNoise{}).shot, floor.variance / (scale * scale)};
+  }
+
+  if (floor.level() < 2 * std::sqrt(floor.variance))
+    result.warnings.emplace_back(
+        "the sensor cuts its noise off at 0, so the read noise is more than it seems");
+  constexpr float kNoticeable = 0.004f;
+  if (known.blackLevel && std::abs((*known.blackLevel)[0] - floor.black[0]) > kNoticeable)
+    result.warnings.push_back(
+        fmt::format("the black level was taken to be {}; if no light got in, repeat any flat and chart",
+                    describeBlack(capture, *known.blackLevel)));
+  result.picture = drawReport(capture.size(), excess, threshold);
+  return result;
+}
+
+}  // namespace ispd::calibration

@@ -1,0 +1,50 @@
+#include "isp/image/raw_samples.h"
+
+#include <algorithm>
+
+namespace ispd {
+namespace {
+
+/// Reads a little-endian stream of bits. The value must not span three bytes.
+unsigned bitsAt(std::span<const uint8_t> bytes, size_t position, size_t count) {
+  unsigned word = bytes[position / 8];
+  if (position % 8 + count > 8)
+    word |= bytes[position / 8 + 1] << 8;
+  return (word >> position % 8) & ((1u << count) - 1);
+}
+
+unsigned sampleAt(const FrameFormat& format, std::span<const uint8_t> row, size_t x) {
+  const size_t bits = format.pixel.bits;
+  switch (format.pixel.packing) {
+  case Packing::Byte:
+    break;
+  case Packing::Word:
+    return std::min(bitsAt(row, 16 * x, 16) >> format.shift, (1u << bits) - 1);
+  case Packing::Mipi: {
+    const size_t groupSamples = bits == 12 ? 2 : 4;
+    const size_t place = x % groupSamples;
+    const std::span<const uint8_t> group = row.subspan((x - place) * bits / 8);
+    return group[place] << (bits - 8) | bitsAt(group, 8 * groupSamples + place * (bits - 8), bits - 8);
+  }
+  case Packing::Ipu3:
+    return bitsAt(row, x / 25 * 256 + x % 25 * 10, 10);
+  }
+  return row[x];
+}
+
+}  // namespace
+
+std::vector<uint16_t> unpackRaw(const FrameView& frame) {
+  const FrameFormat& format = *frame.format;
+  const PlaneLayout plane = format.planes().front();
+  std::vector<uint16_t> counts;
+  counts.reserve(format.size.area());
+  for (size_t y = 0; y < size_t(plane.rows); ++y) {
+    const std::span<const uint8_t> row = frame.bytes.subspan(y * plane.stride, plane.rowBytes);
+    for (int x = 0; x < format.size.width; ++x)
+      counts.push_back(static_cast<uint16_t>(sampleAt(format, row, x)));
+  }
+  return counts;
+}
+
+}  // namespace ispd

@@ -1,0 +1,82 @@
+#include <cstdlib>
+
+#include "tests/cli/shell.h"
+
+namespace ispd::test {
+namespace {
+
+class CalibrateCommand : public Shell {
+protected:
+  void SetUp() override {
+    write("cam.yaml",
+          "version: 1\nsource: {type: simulated, size: 400x225, format: SGBRG10P, light: 900}\n"
+          "sensor: sensor.yaml\nsinks: [{type: file, path: out.y4m}]\n");
+  }
+
+  static double numberAfter(const std::string& text, std::string_view words) {
+    const size_t at = text.find(words);
+    return at == std::string::npos ? 1e9 : std::strtod(&text[at + words.size()], nullptr);
+  }
+
+  const std::string dark_ = "ispd calibrate dark -c cam.yaml -o sensor.yaml --frames 2";
+  const std::string chart_ =
+      "ispd calibrate chart -c cam.yaml -o sensor.yaml --frames 2 --corners 186,119,263,119,263,166,186,166";
+};
+
+TEST_F(CalibrateCommand, ExposesTheCameraAndAddsToTheProfile) {
+  const std::string dark = ok(dark_ + " --set source.light=0");
+  EXPECT_NEAR(numberAfter(dark, "black level: "), 64, 0.2);
+  EXPECT_TRUE(holds(dark, {"hot pixels: 8,", "at gain 8", "sensor-dark.png"}));
+
+  // The camera starts overexposed, and the lights differ too much for any one exposure to suit both.
+  EXPECT_LT(numberAfter(ok(chart_ + " --temperature 4500"), "before, "), 2);
+  EXPECT_LT(numberAfter(ok(chart_ + " --set source.light=100 --set source.temperature=2800"), "before, "), 2);
+  const std::string profile = read("sensor.yaml");
+  EXPECT_TRUE(holds(profile, {"hot_pixels:", "{kelvin: 4500,"}));
+  EXPECT_NEAR(numberAfter(profile, "{kelvin: "), 2800, 200);
+  EXPECT_NEAR(numberAfter(profile, "shot: ") * 12000, 1, 0.25);
+  EXPECT_EQ(read("sensor-chart.png").substr(1, 3), "PNG");
+  ok("ispd check cam.yaml");
+}
+
+TEST_F(CalibrateCommand, RefusesWithTheReasonAndLeavesTheProfile) {
+  const std::string profile = "version: 1\nblack: 4096\n";
+  write("sensor.yaml", profile);
+  EXPECT_TRUE(fails(dark_, {"not a dark frame", "cover the lens"}));
+  EXPECT_TRUE(
+      fails(chart_ + " --set exposure.mode=manual", {"clipped", "source.exposure_ms", "20 ms at gain 8"}));
+  EXPECT_TRUE(fails(chart_ + " --set source.light=0", {"too dark", "changing the light"}));
+  EXPECT_TRUE(fails("ispd calibrate flat -c cam.yaml -o sensor.yaml --frames 1", {"flat field"}));
+  EXPECT_TRUE(fails("ispd calibrate chart -c cam.yaml -o sensor.yaml", {"--corners"}));
+  EXPECT_TRUE(fails("ispd calibrate drak -c cam.yaml -o sensor.yaml", {"dark"}));
+  EXPECT_TRUE(fails("ispd calibrate dark -o sensor.yaml", {"-c"}));
+  EXPECT_TRUE(fails("ispd calibrate dark -c cam.yaml -o cam.yaml", {"would overwrite"}));
+  EXPECT_TRUE(fails(chart_ + " --set black_level.level=2000", {"level is 2000"}));
+  EXPECT_EQ(read("sensor.yaml"), profile);
+  EXPECT_EQ(read("sensor-chart.png"), "");
+}
+
+TEST_F(CalibrateCommand, AcceptsRealCaptures) {
+  if (!std::getenv("ISPD_TEST_DATA"))
+    GTEST_SKIP() << "ISPD_TEST_DATA is not set";
+  const auto calibrate = [&](const std::string& subject, const std::string& size, const std::string& format) {
+    return fmt::format(
+        "ispd calibrate {0} $ISPD_TEST_DATA/raw/{0}_{1}_{2}.raw --size {1} --format {2} -o {0}.yaml", subject,
+        size, format);
+  };
+  const std::string dark = ok(calibrate("dark", "1920x1080", "SBGGR12"));
+  EXPECT_GT(numberAfter(dark, "above black: "), 2000);
+  EXPECT_LT(numberAfter(dark, "before, "), 20);
+  EXPECT_EQ(read("dark.yaml").find("noise"), std::string::npos);
+
+  EXPECT_LT(numberAfter(ok(calibrate("flat", "1160x800", "SBGGR10P") + " --stride 1472"), "before, "), 2);
+
+  const std::string options = " --corners 338,179,1572,174,1569,902,340,902 --set black_level.level=64";
+  EXPECT_LT(numberAfter(ok(calibrate("chart", "1920x1080", "SBGGR10P") + options), "before, "), 7.3);
+  EXPECT_TRUE(holds(read("chart.yaml"), {"black: [4096,"}));
+  EXPECT_TRUE(
+      fails(calibrate("chart", "1920x1080", "SBGGR10P") + options + " --format SRGGB10P", {"swapped"}));
+}
+
+}  // namespace
+}  // namespace ispd::test
