@@ -87,6 +87,7 @@ class RawCamera(unittest.TestCase):
         def whites(source):
             with lab.Daemon(f"""
                     source: {{type: {source}, format: SRGGB8, fps: 10}}
+                    exposure: {{region: [0, 0.5, 1, 0.5]}}  # vimc's text is white at any exposure.
                     stages: [demosaic]
                     sinks: [{{type: file, path: auto.rgb}}]""", "--frames", "16") as daemon:
                 self.assertEqual(daemon.wait(), 0, daemon.log)
