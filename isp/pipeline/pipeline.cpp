@@ -161,8 +161,8 @@ void Pipeline::Engine::startFrame(const FrameMetadata& metadata) {
 
 SensorNoise Pipeline::Engine::noiseOf(const FrameMetadata& metadata) const {
   const bool raw = graph_.input.isRaw();
-  // Only a camera says what its gain was.
-  if (raw && graph_.sensor.noise && metadata.exposureMs > 0)
+  // Only a camera says what its gain was, and a dark frame alone gives no shot noise.
+  if (raw && graph_.sensor.noise && graph_.sensor.noise->shot > 0 && metadata.exposureMs > 0)
     return graph_.sensor.noise->amplified(metadata.analogueGain);
   if (!measures())
     return {};
