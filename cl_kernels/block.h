@@ -74,8 +74,8 @@ INLINE Quad subsampled_row(const Pass* pass, Layout layout, const Block* block, 
   return quad;
 }
 
-INLINE void store_chroma(const Pass* pass, const Block* block, int x, int y) {
-  const Layout layout = pass->dst_chroma.layout;
+INLINE void store_chroma(const Pass* pass, Plane chroma, const Block* block, int x, int y) {
+  const Layout layout = chroma.layout;
   UNROLLED (r, 2 >> layout.halved_y) {
     const Quad yuv = subsampled_row(pass, layout, block, x, y, r);
     Quad uv = yuv;
@@ -83,8 +83,7 @@ INLINE void store_chroma(const Pass* pass, const Block* block, int x, int y) {
       UNROLLED (c, 2)
         uv.at[i].c[c] = yuv.at[i << layout.halved_x].c[c + 1];
     }
-    store_pixels(pass->dst_chroma, x >> layout.halved_x, (y >> layout.halved_y) + r, uv,
-                 4 >> layout.halved_x);
+    store_pixels(chroma, x >> layout.halved_x, (y >> layout.halved_y) + r, uv, 4 >> layout.halved_x);
   }
 }
 
@@ -97,5 +96,5 @@ INLINE void store_block(const Pass* pass, int x, int y, Block block) {
     store_quad(pass->dst, x, y + r, paired ? subsampled_row(pass, layout, &block, x, y, r) : block.row[r]);
   }
   if (pass->dst_chroma.layout.channels)
-    store_chroma(pass, &block, x, y);
+    store_chroma(pass, pass->dst_chroma, &block, x, y);
 }

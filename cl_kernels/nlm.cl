@@ -2,7 +2,7 @@
 // Each offset is tried on a whole block at once, so that neighbouring patches share their sums.
 //
 // Optional planes: `luma` gives chroma its brightness, and `remaining` is the share of the noise variance
-// that temporal denoising left.
+// that temporal denoising left. `guide` gets a copy of the result at chroma's sampling.
 
 #include "noise_curve.h"
 #include "tile.h"
@@ -22,6 +22,8 @@ typedef struct {
   float falloff;
   float least_remaining;
   float border_value;
+  float grain;  // A factor on the variance of noise that no temporal denoising has touched.
+  float shading;
 } NlmParams;
 
 typedef struct {
@@ -68,12 +70,15 @@ INLINE void start_means(const Pass* pass, Cursor here, Spot spot, const NlmParam
 #if HAS_REMAINING
     const Quad remaining = load_quad(pass->remaining, spot.x, spot.y + r);
 #endif
+    const floatN shading = shaded_variance(params->shading, pass->src, spot.x, spot.y + (r & ~1));
     UNROLLED (i, 4) {
-      floatN variance = variance_at(pass, here, spot, r & ~1, i & ~1, params);
+      floatN variance = shading * variance_at(pass, here, spot, r & ~1, i & ~1, params);
 #if HAS_REMAINING
       // Where little noise is left, fine detail is worth more than the last of it.
       const floatN share = larger(remaining.at[i].c[0], params->least_remaining);
-      variance *= share * (0.4f + 0.6f * share);
+      variance *= share * blend(0.4f, params->grain, share);
+#else
+      variance *= params->grain;
 #endif
       means->slope[r][i] = -params->sharpness * reciprocal(variance);
       means->weights[r][i] = 0.0f;
@@ -118,6 +123,16 @@ INLINE void add_offset(Cursor here, Cursor there, int dx, float nearness, float 
 #undef DIFFERENCE
 }
 
+#if HAS_GUIDE
+INLINE void store_guide(const Pass* pass, const Block* block, int x, int y) {
+  // Luma in the place of U is averaged down as U would be.
+  Block moved_up = *block;
+  FOR_EACH_PIXEL (r, i)
+    moved_up.row[r].at[i].c[1] = block->row[r].at[i].c[0];
+  store_chroma(pass, pass->guide, &moved_up, x, y);
+}
+#endif
+
 KERNEL void nlm(PASS_ARGUMENTS, NlmParams params) {
   const Pass pass = OPEN_PASS;
   DECLARE_TILE(tile);
@@ -148,6 +163,9 @@ KERNEL void nlm(PASS_ARGUMENTS, NlmParams params) {
         }
       }
       store_block(&pass, spot.x, spot.y + 2 * pair, block);
+#if HAS_GUIDE
+      store_guide(&pass, &block, spot.x, spot.y + 2 * pair);
+#endif
     }
   }
 }

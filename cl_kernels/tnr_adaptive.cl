@@ -19,6 +19,7 @@ typedef struct {
   float mean_limit;    // and the squared 7x7 mean, both over the variance of a difference.
   float mean_emphasis;
   float misalignment;  // The variance, in pixels squared, that each warp adds to the history's place.
+  float shading;
 } TnrAdaptiveParams;
 
 INLINE void load_differences(const Pass* pass, LOCAL float* tile, const TnrAdaptiveParams* params) {
@@ -84,6 +85,7 @@ KERNEL void tnr_adaptive(PASS_ARGUMENTS, TnrAdaptiveParams params) {
     Block remaining =
         load_beside_history(&pass, &params.history, pass.remaining_before, spot.x, spot.y, 1e6f);
 
+    const floatN shading = shaded_variance(params.shading, pass.src, spot.x, spot.y);
     floatN precision[2];  // 1 over the noise variance, for each 2x2.
     floatN smear[2] = {0.0f, 0.0f};
     UNROLLED (pair, 2) {
@@ -94,7 +96,7 @@ KERNEL void tnr_adaptive(PASS_ARGUMENTS, TnrAdaptiveParams params) {
       UNROLLED (k, 4)
         brightness += 0.25f * block.row[k / 2].at[2 * pair + k % 2].c[0];
 #endif
-      precision[pair] = reciprocal(noise_variance(&params.noise, brightness));
+      precision[pair] = reciprocal(shading * noise_variance(&params.noise, brightness));
 #if HAS_FLOW
       smear[pair] = params.misalignment * remaining.row[0].at[0].c[1] *
                     history_steepness(&block, here, pair) * precision[pair];

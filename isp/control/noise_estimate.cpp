@@ -91,4 +91,32 @@ SensorNoise estimateNoise(const Statistics& statistics, bool raw) {
   return best;
 }
 
+float shadingRise(const ShadingTable& table, Size size) {
+  // At one brightness, shot noise's variance grows with the gain and read noise's with its square.
+  constexpr float kPower = 1.5f;
+  constexpr int kSide = 8;
+  // Keeps the centre's share of the noise well above zero.
+  constexpr float kMostRise = 2;
+  const auto diagonal = static_cast<float>(std::hypot(size.width, size.height));
+  float mean = 0;
+  float meanPlace = 0;
+  float meanProduct = 0;
+  float meanSquare = 0;
+  for (int row = 0; row < kSide; ++row) {
+    for (int column = 0; column < kSide; ++column) {
+      const float x = (column + 0.5f) / kSide;
+      const float y = (row + 0.5f) / kSide;
+      const float deviation = std::pow(dot(table.at(x, y), {0.25f, 0.5f, 0.25f}), kPower / 2);
+      const float radius = std::hypot((2 * x - 1) * size.width, (2 * y - 1) * size.height) / diagonal;
+      const float place = radius * radius;
+      mean += deviation / (kSide * kSide);
+      meanPlace += place / (kSide * kSide);
+      meanProduct += deviation * place / (kSide * kSide);
+      meanSquare += place * place / (kSide * kSide);
+    }
+  }
+  const float slope = (meanProduct - mean * meanPlace) / (meanSquare - meanPlace * meanPlace);
+  return slope > 0 ? std::min(slope / mean, kMostRise) : 0;
+}
+
 }  // namespace ispd

@@ -1,7 +1,9 @@
 #include <algorithm>
+#include <cmath>
 #include <numbers>
 
 #include "isp/image/color.h"
+#include "isp/stages/shaded_noise.h"
 #include "isp/stages/stage_support.h"
 
 namespace ispd {
@@ -15,7 +17,18 @@ struct NlmParams {
   float falloff;
   float leastRemaining;
   float borderValue;
+  float grain;
+  float shading;
 };
+
+/// Mirrors cl_kernels/nlm_coarse.cl.
+struct CoarseParams {
+  NoiseCurve reach;
+  float shading;
+};
+
+/// In chroma's pixels.
+constexpr int kCoarseRadius = 12;
 
 class Nlm final : public Stage {
 public:
@@ -28,6 +41,8 @@ public:
          "classic filter."},
         {"strength", &strength_, {0, 4}, "Scales the noise level. More is smoother, and 0 does nothing."},
         {"chroma_strength", &chromaStrength_, {0, 4}, "For U and V, on top of `strength`."},
+        Param("coarse_chroma", &coarse_, "Also removes blotches of colour that are wider than the search.")
+            .rebuilds(),
         {"h", &h_, {0.01, 255}, "The filter's width in 8-bit levels. Auto follows the noise and `strength`."},
         Param("patch", &patch_, {1, 9, true}, "The side of the patches that are compared.").rebuilds(),
         Param("search", &search_, {3, 31, true}, "The side of the window that is searched.").rebuilds(),
@@ -45,11 +60,27 @@ public:
     if (!sigma_)
       planner.useStatistics();
     Picture& picture = planner.picture();
+    // A developed mosaic has blotches whether or not tnr came before and made it YUV.
+    if (coarse_ && planner.input().isRaw() && !picture.linear)
+      planner.convertToYuv();
     black_ = blackOf(picture.model, picture.encoding);
     const Image remaining = std::exchange(picture.remainingNoise, {});
-    if (picture.image.chroma)
-      planPlane(planner, chroma_, picture.image.chroma, remaining.chroma, {{"luma", picture.image.main}});
-    planPlane(planner, main_, picture.image.main, remaining.main, {});
+    shading_.plan(planner);
+    Plane& luma = picture.image.main;
+    Plane& chroma = picture.image.chroma;
+    if (chroma && coarse_) {
+      const Plane guide = planner.addPlane(chroma.size(), 1, chroma.layout.subsampling);
+      planPlane(planner, main_, luma, {.reads = inputs({}, remaining.main), .writes = {{"guide", guide}}});
+      planPlane(planner, chroma_, chroma, {.reads = inputs(guide, remaining.chroma)});
+      planner.filter(chroma, {.kernel = "nlm_coarse",
+                              .work = {.halo = kCoarseRadius, .layers = 3},
+                              .reads = inputs(guide, remaining.chroma),
+                              .params = KernelValue::live(coarseKernel_)});
+      return;
+    }
+    if (chroma)
+      planPlane(planner, chroma_, chroma, {.reads = inputs(luma, remaining.chroma)});
+    planPlane(planner, main_, luma, {.reads = inputs({}, remaining.main)});
   }
 
   void prepare(FrameState& frame) override {
@@ -59,6 +90,7 @@ public:
       frame.noise.assume(*sigma_);
     preparePlane(frame, main_, 1, black_);
     preparePlane(frame, chroma_, chromaStrength_, kNeutralChroma);
+    prepareCoarse(frame);
     frame.noise.scaleVariance(std::max(1 - strength_, kVarianceLeft));
   }
 
@@ -71,21 +103,25 @@ private:
     NlmParams kernel{};
   };
 
-  void planPlane(Planner& planner, Filter& filter, Plane& plane, const Plane& remaining,
-                 std::vector<NamedPlane> reads) const {
+  static std::vector<NamedPlane> inputs(const Plane& luma, const Plane& remaining) {
+    std::vector<NamedPlane> planes{{"luma", luma}, {"remaining", remaining}};
+    std::erase_if(planes, [](const NamedPlane& named) { return !named.plane; });
+    return planes;
+  }
+
+  /// `pass` brings the side planes.
+  void planPlane(Planner& planner, Filter& filter, Plane& plane, Pass pass) const {
     filter = {noiseChannels(plane), plane.layout.channels};
-    if (remaining)
-      reads.push_back({"remaining", remaining});
-    planner.filter(plane, {.kernel = "nlm",
-                           .defines = {{"PATCH", patch_},
-                                       {"SEARCH", search_},
-                                       {"BORDER", static_cast<int>(border_)},
-                                       {"CONSTANT_BORDER", border_ == Border::Constant}},
-                           .work = {.halo = patch_ / 2 + search_ / 2,
-                                    .layers = filter.channels,
-                                    .tallBlockValues = 2 * (patch_ + 3) * (patch_ + 3) * filter.channels},
-                           .reads = std::move(reads),
-                           .params = KernelValue::live(filter.kernel)});
+    pass.kernel = "nlm";
+    pass.defines = {{"PATCH", patch_},
+                    {"SEARCH", search_},
+                    {"BORDER", static_cast<int>(border_)},
+                    {"CONSTANT_BORDER", border_ == Border::Constant}};
+    pass.work = {.halo = patch_ / 2 + search_ / 2,
+                 .layers = filter.channels,
+                 .tallBlockValues = 2 * (patch_ + 3) * (patch_ + 3) * filter.channels};
+    pass.params = KernelValue::live(filter.kernel);
+    planner.filter(plane, std::move(pass));
   }
 
   void preparePlane(const FrameState& frame, Filter& filter, float extraStrength, float borderValue) const {
@@ -94,15 +130,21 @@ private:
     constexpr float kReach = 1.2f;
     constexpr float kLog2E = std::numbers::log2e_v<float>;
     const auto radius = static_cast<float>(search_ - 1) / 2;
+    const PlaneNoise noise = frame.noise.of(filter.kind);
     const float strength = std::max((h_ ? 1 : strength_) * extraStrength, 1e-3f);
+    // Coarse grain makes some patches look unlike all others by chance, which leaves specks in luma.
+    const bool specks = filter.kind == NoiseModel::Channels::Luma && !h_;
+    const float grain = specks ? std::pow(std::clamp(noise.correlation, 1.0f, 2.0f), 0.6f) : 1;
 
     NlmParams& kernel = filter.kernel;
-    kernel = {.noise = frame.noise.of(filter.kind).curve,
+    kernel = {.noise = noise.curve,
               .sharpness = kLog2E / (kWidth * strength * strength * patch_ * patch_ * filter.channels),
               .allowance = 2 * kLog2E / kWidth,
               .falloff = kLog2E / (falloff_ ? *falloff_ * *falloff_ : kReach * radius * radius),
               .leastRemaining = 1e-3f,
-              .borderValue = borderValue};
+              .borderValue = borderValue,
+              .grain = grain,
+              .shading = h_ ? 0 : shading_.rise(frame)};
     if (h_) {
       // The kernel takes the width from the noise, so give it noise of that width.
       const float width = *h_ * *h_ * kLevel * kLevel;
@@ -112,9 +154,19 @@ private:
     }
   }
 
+  void prepareCoarse(const FrameState& frame) {
+    const PlaneNoise noise = frame.noise.of(chroma_.kind);
+    const float strength = std::max(strength_ * chromaStrength_, 1e-3f);
+    coarseKernel_ = {noise.curve, shading_.rise(frame)};
+    // The first filter leaves about a thirtieth of this, so noise alone seldom comes near the reach.
+    for (float& variance : coarseKernel_.reach.variance)
+      variance *= noise.correlation * strength * strength;
+  }
+
   std::optional<float> sigma_;
   float strength_ = 1;
   float chromaStrength_ = 1;
+  bool coarse_ = true;
   std::optional<float> h_;
   int patch_ = 3;
   int search_ = 7;
@@ -124,6 +176,8 @@ private:
   float black_ = 0;
   Filter main_;
   Filter chroma_;
+  CoarseParams coarseKernel_{};
+  ShadedNoise shading_;
 };
 
 }  // namespace

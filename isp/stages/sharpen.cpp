@@ -1,3 +1,6 @@
+#include <algorithm>
+#include <cmath>
+
 #include "isp/stages/stage_support.h"
 
 namespace ispd {
@@ -6,10 +9,13 @@ namespace {
 class Sharpen final : public Stage {
 public:
   Params params() override {
-    return {
-        {"amount", &amount_, {0, 4}, "How much edge contrast to add."},
-        {"threshold", &threshold_, {0, 64}, "Detail under this many 8-bit levels is noise, and left alone."},
-        {"overshoot", &overshoot_, {0, 255}, "How many levels an edge may pass its neighbours by."}};
+    return {{"amount", &amount_, {0, 4}, "How much edge contrast to add."},
+            {"threshold",
+             &threshold_,
+             {0, 64},
+             "Detail under this many 8-bit levels is noise, and left alone. Auto is 1, and more where the "
+             "denoisers leave grain."},
+            {"overshoot", &overshoot_, {0, 255}, "How many levels an edge may pass its neighbours by."}};
   }
 
   void plan(Planner& planner) override {
@@ -20,13 +26,16 @@ public:
                            .params = KernelValue::live(kernel_)});
   }
 
-  void prepare(FrameState& /*frame*/) override {
-    kernel_ = {amount_, threshold_ * kLevel, overshoot_ * kLevel};
+  void prepare(FrameState& frame) override {
+    const auto variance = frame.noise.of(NoiseModel::Channels::Luma).curve.variance;
+    // About half of the grain is as fine as the mask.
+    const float grain = 0.5f * std::sqrt(variance[variance.size() / 2]);
+    kernel_ = {amount_, threshold_ ? *threshold_ * kLevel : std::max(grain, kLevel), overshoot_ * kLevel};
   }
 
 private:
   float amount_ = 0.6f;
-  float threshold_ = 1;
+  std::optional<float> threshold_;
   float overshoot_ = 4;
 
   std::array<float, 3> kernel_{};

@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "isp/image/color.h"
+#include "isp/stages/shaded_noise.h"
 #include "isp/stages/stage_support.h"
 
 namespace ispd {
@@ -30,6 +31,7 @@ struct AdaptiveParams {
   float meanLimit;
   float meanEmphasis;
   float misalignment;
+  float shading;
 };
 
 /// On a large frame, coarse motion is nearly as good and costs a fraction.
@@ -72,6 +74,7 @@ public:
       planner.useStatistics();
     Picture& picture = planner.picture();
     black_ = blackOf(picture.model, picture.encoding);
+    shading_.plan(planner);
     if (motion_ == Following::Flow)
       flow_ = flowToPrevious(planner, flowLevel(picture.size()));
     picture.remainingNoise = {};
@@ -154,7 +157,8 @@ private:
                        .squareLimit = 1 + 0.5f * std::sqrt(noise.correlation),
                        .meanLimit = 9 * noise.correlation / kWindow,
                        .meanEmphasis = 3,
-                       .misalignment = 0.04f};
+                       .misalignment = 0.04f,
+                       .shading = shading_.rise(frame)};
   }
 
   Mode mode_ = Mode::Adaptive;
@@ -167,6 +171,7 @@ private:
   float chromaThreshold_ = 12;
 
   Flow flow_;
+  ShadedNoise shading_;
   float black_ = 0;
   float lastExposure_ = 1;
   Filter luma_;

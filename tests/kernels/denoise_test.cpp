@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <random>
 
 #include "tests/kernels/harness.h"
 #include "tests/reference/color.h"
@@ -20,6 +21,20 @@ Planes whiteNoise(const Planes& picture, double sigma) {
 
 auto nlmModel(double sigma, Nlm settings = {}) {
   return [=](const Planes& in) { return Planes{nlm(in.main, whiteNoise(in, sigma).main, settings)}; };
+}
+
+/// Both planes of 4:2:0. `noise` gives the variance for the first filters, and `reach` that for the coarse
+/// one, from the denoised luma at chroma's size.
+Planes nlmOfYuv(const Planes& yuv, const Raster& lumaNoise, const std::function<Raster(const Raster&)>& noise,
+                const std::function<Raster(const Raster&)>& reach) {
+  const Raster luma = nlm(yuv.main, lumaNoise, {});
+  const Raster guide = Raster::of(yuv.chroma.width, yuv.chroma.height, 1, [&](int x, int y, int) {
+    double mean = 0;
+    for (int i = 0; i < 4; ++i)
+      mean += luma.at(2 * x + i % 2, 2 * y + i / 2, 0, Border::Replicate) / 4;
+    return mean;
+  });
+  return {luma, coarseChroma(nlm(yuv.chroma, noise(guide), {}), guide, reach(guide))};
 }
 
 /// Makes the stages see noise that grows with brightness, and gives the models the same.
@@ -44,10 +59,10 @@ public:
     });
   }
 
-  /// Each 2x2 of chroma has the noise of its top-left pixel's luma.
-  Raster ofChroma(const Planes& yuv) const {
+  /// Each square of `side` has the noise of its top-left pixel.
+  Raster ofGuide(const Raster& guide, int side) const {
     const Curve curve = tableCurve(points_);
-    return yuv.chroma.like([&](int x, int y, int) { return curve(yuv.main(x / 2 * 4, y / 2 * 4)); });
+    return guide.like([&](int x, int y, int) { return curve(guide(x / side * side, y / side * side)); });
   }
 
 private:
@@ -110,10 +125,11 @@ TEST_P(NlmStage, GivesRgbOneWeight) {
 }
 
 TEST_P(NlmStage, FiltersChromaAtItsOwnStrength) {
-  expectModel({formatOf("NV12", {}), {"nlm sigma=6 chroma_strength=2"}, "NV12"}, [](const Planes& yuv) {
-    return Planes{nlm(yuv.main, whiteNoise(yuv, 6).main, {}),
-                  nlm(yuv.chroma, whiteNoise(yuv, 12).chroma, {})};
-  });
+  expectModel({formatOf("NV12", {}), {"nlm sigma=6 chroma_strength=2 coarse_chroma=false"}, "NV12"},
+              [](const Planes& yuv) {
+                return Planes{nlm(yuv.main, whiteNoise(yuv, 6).main, {}),
+                              nlm(yuv.chroma, whiteNoise(yuv, 12).chroma, {})};
+              });
 }
 
 TEST_P(NlmStage, FollowsNoiseThatGrowsWithBrightness) {
@@ -123,9 +139,67 @@ TEST_P(NlmStage, FollowsNoiseThatGrowsWithBrightness) {
                .output = "NV12",
                .before = [&](FrameState& frame) { noise.impose(frame); }},
               [&](const Planes& yuv) {
-                return Planes{nlm(yuv.main, noise.ofLuma(yuv.main, Border::Reflect101), {}),
-                              nlm(yuv.chroma, noise.ofChroma(yuv), {})};
+                return nlmOfYuv(
+                    yuv, noise.ofLuma(yuv.main, Border::Reflect101),
+                    [&](const Raster& guide) { return noise.ofGuide(guide, 2); },
+                    [&](const Raster& guide) { return noise.ofGuide(guide, 1); });
               });
+}
+
+TEST_P(NlmStage, RemovesBlotchesAndKeepsSmallColouredThings) {
+  const Job job{formatOf("NV12", {190, 128}), {"nlm sigma=16"}, "NV12"};
+  // A dot of the wall's own brightness, and on the right a faint tint that only luma tells apart.
+  const auto inDot = [](int x, int y) { return x / 4 == 6 && y / 4 == 13; };
+  Planes clean = scene(job.input);
+  clean.main = clean.main.like([](int x, int, int) { return (x < 128 ? 100 : 160) * kLevel; });
+  clean.chroma = clean.chroma.like([&](int x, int y, int) {
+    return kNeutral + (inDot(x, y) ? 60 : x < 64 ? 0 : 6) * kLevel;
+  });
+  std::minstd_rand random;
+  std::normal_distribution grain(0.0, 16 * kLevel);
+  Planes noisy = clean;
+  for (double& sample : noisy.chroma.samples)
+    sample += grain(random);
+
+  const Raster chroma = run(job, noisy).chroma;
+  double squares = 0;
+  double bled = 0;
+  for (int y = 0; y < 36; ++y) {
+    for (int x = 0; x < 48; ++x)
+      squares += std::pow((chroma(x, y) - kNeutral) / kLevel, 2) / (36 * 48);
+  }
+  for (int y = 0; y < 64; ++y)
+    bled += (chroma(60, y, 0) + chroma(60, y, 1) - 2 * kNeutral) / kLevel / 128;
+  // The first filter alone leaves 2.5 levels, and a mean across the edge would bleed 1.6.
+  EXPECT_LT(std::sqrt(squares), 1.3);
+  EXPECT_LT(std::abs(bled), 1);
+  EXPECT_GT((chroma(25, 53) - kNeutral) / kLevel, 45);
+}
+
+TEST_P(NlmStage, LeavesACleanPictureAlone) {
+  const Job job{formatOf("NV12", {67, 35}), {"nlm sigma=0.2"}, "NV12"};
+  const Planes clean = scene(job.input, 0, 0);
+  EXPECT_TRUE(agrees(run(job, clean), clean, kExact));
+}
+
+TEST_P(NlmStage, ExpectsMoreNoiseWhereShadingWasUndone) {
+  // The table's gains raise the noise's standard deviation by 1 + r^2, whose mean is 4/3.
+  constexpr Size kSize{66, 50};
+  const auto rise = [](double x, double y) { return 1 + (std::pow(x - 33, 2) + std::pow(y - 25, 2)) / 1714; };
+  ShadingTable table{{9, 9}};
+  for (int i = 0; i < 81; ++i) {
+    const int row = i / 9;
+    const auto gain = static_cast<float>(std::pow(rise(i % 9 * 8.25, row * 6.25), 4.0 / 3));
+    table.gains.push_back({gain, gain, gain});
+  }
+  const Job job{.input = formatOf("GREY", kSize),
+                .stages = {"nlm sigma=4"},
+                .output = "GREY",
+                .before = [&](FrameState& frame) { frame.shading = &table; }};
+  const Planes picture = scene(job.input);
+  const Raster variance = picture.main.like(
+      [&](int x, int y, int) { return std::pow(3 * kLevel * rise((x & ~3) + 2, y | 1), 2); });
+  EXPECT_TRUE(agrees(run(job, picture), {nlm(picture.main, variance, {})}));
 }
 
 TEST_P(NlmStage, TakesTheNoiseThatTnrLeft) {
@@ -135,16 +209,16 @@ TEST_P(NlmStage, TakesTheNoiseThatTnrLeft) {
     AdaptiveTnr tnr;
     for (const Planes& frame : clip)
       tnr.add(frame, whiteNoise(frame, 6));
-    const auto filter = [](const Raster& plane, const Raster& share) {
-      const auto variance = [&](int x, int y, int) {
-        return share(x, y) * std::lerp(0.4, 1.0, share(x, y)) * std::pow(6 * kLevel, 2);
-      };
-      return nlm(plane, share.like(variance), {});
+    const auto left = [](const Raster& share, double least) {
+      return share.like([&](int x, int y, int) {
+        return share(x, y) * std::lerp(least, 1.0, share(x, y)) * std::pow(6 * kLevel, 2);
+      });
     };
-    EXPECT_TRUE(agrees(
-        run(job, clip).back(),
-        {filter(tnr.history.main, tnr.remaining.main), filter(tnr.history.chroma, tnr.remaining.chroma)},
-        kBranching));
+    const Planes model = nlmOfYuv(
+        tnr.history, left(tnr.remaining.main, 0.4),
+        [&](const Raster&) { return left(tnr.remaining.chroma, 0.4); },
+        [&](const Raster&) { return left(tnr.remaining.chroma, 1); });
+    EXPECT_TRUE(agrees(run(job, clip).back(), model, kBranching));
   }
 }
 

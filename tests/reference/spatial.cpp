@@ -46,6 +46,27 @@ Raster nlm(const Raster& plane, const Raster& variance, const Nlm& settings) {
   });
 }
 
+Raster coarseChroma(const Raster& chroma, const Raster& luma, const Raster& reach) {
+  return chroma.like([&](int x, int y, int c) {
+    double sum = 0;
+    double weights = 0;
+    for (int dy = -12; dy <= 12; dy += 4) {
+      for (int dx = -12; dx <= 12; dx += 4) {
+        if (std::abs(dx) == 12 && std::abs(dy) == 12)
+          continue;
+        const auto difference = [&](const Raster& plane, int channel) {
+          return plane.at(x + dx, y + dy, channel, Border::Reflect101) - plane(x, y, channel);
+        };
+        const double distance = std::hypot(difference(chroma, 0), difference(chroma, 1), difference(luma, 0));
+        const double weight = std::pow(std::max(1 - distance * distance / reach(x, y), 0.0), 2);
+        sum += weight * chroma.at(x + dx, y + dy, c, Border::Reflect101);
+        weights += weight;
+      }
+    }
+    return sum / weights;
+  });
+}
+
 Raster sharpen(const Raster& plane, double amount, double threshold, double overshoot) {
   constexpr std::array kBinomial{0.25, 0.5, 0.25};
   return plane.like([&](int x, int y, int c) {
