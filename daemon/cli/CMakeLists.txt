@@ -12,6 +12,7 @@ add_executable(ispd
   devices_config.cpp
   flow.cpp
   flow_pair.cpp
+  inspect.cpp
   main.cpp
   options.cpp
   process.cpp

@@ -30,6 +30,11 @@ struct CalibrateOptions {
   std::vector<config::Setting> settings;
 };
 
+struct InspectOptions {
+  std::string input;
+  std::optional<std::string> sheet;
+};
+
 struct DevicesOptions {
   bool printConfig = false;
 };
@@ -45,6 +50,7 @@ void run(const ChainOptions& chain, const StreamOptions& options);
 void check(const ChainOptions& chain);
 void flow(const FlowOptions& options, const ChainOptions& chain);
 void calibrate(const CalibrateOptions& options, const ChainOptions& chain);
+void inspect(const InspectOptions& options, const ChainOptions& chain);
 void devices(const DevicesOptions& options);
 void bench(const ChainOptions& chain, const BenchOptions& options);
 /// Prints docs/stages.md.

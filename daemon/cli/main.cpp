@@ -35,6 +35,7 @@ public:
     addRun();
     addCheck();
     addDevices();
+    addInspect();
     addFlow();
     addCalibrate();
     addBench();
@@ -100,6 +101,18 @@ private:
     addCommand("devices", "List the compute devices, cameras, loopbacks and displays.",
                {"--print-config > camera.yaml"}, [this] { devices(devices_); })
         .add_flag("--print-config", devices_.printConfig, "Print a configuration for what is there");
+  }
+
+  void addInspect() {
+    CLI::App& command = addCommand("inspect", "Find a raw file's layout, levels and Bayer order.",
+                                   {"frame.raw -o orders.png", "frame.raw --format SRGGB10 --size 1456x1088"},
+                                   [this] { inspect(inspect_, chain_); });
+    command.add_option("RAW", inspect_.input, "A raw file, or - for standard input")
+        ->type_name("")
+        ->required();
+    addText(command, "-o,--output", "SHEET.png", "Draw the frame in each of the four Bayer orders",
+            [this](const std::string& path) { inspect_.sheet = path; });
+    addChainOptions(command);
   }
 
   void addFlow() {
@@ -292,6 +305,7 @@ private:
   ChainOptions chain_;
   StreamOptions stream_;
   DevicesOptions devices_;
+  InspectOptions inspect_;
   FlowOptions flow_;
   CalibrateOptions calibrate_;
   BenchOptions bench_;

@@ -98,8 +98,10 @@ SensorProfile sensorProfileFor(const std::optional<config::Setting>& choice, con
 
   const std::string model = lowercase(chosen.model.empty() ? stream.sensorName : chosen.model);
   ProfileFile published;
-  if (const int black = SensorFacts::of(model).blackLevel; black > 0)
-    published.black.emplace().fill(static_cast<float>(black));
+  for (const std::string& name : {stream.sensorName, model}) {
+    if (const int black = SensorFacts::of(name).blackLevel; black > 0)
+      published.black.emplace().fill(static_cast<float>(black));
+  }
   SensorProfile profile = published.over(stream.sensor, stream.format);
   if (!isTuning && !model.empty())
     profile = installedTuning(model, stream.format.pixel).over(std::move(profile), stream.format);

@@ -1,0 +1,189 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "daemon/cli/commands.h"
+#include "daemon/files/container.h"
+#include "daemon/files/input_file.h"
+#include "daemon/files/picture.h"
+#include "daemon/files/samples.h"
+#include "daemon/inspect/contact_sheet.h"
+#include "daemon/inspect/layout_guess.h"
+#include "daemon/sensors/lookup.h"
+#include "daemon/service/job.h"
+#include "isp/base/text.h"
+
+namespace ispd::cli {
+namespace {
+
+/// The first frame of a file.
+struct Specimen {
+  StreamInfo stream;
+  std::vector<uint8_t> bytes;
+  /// These are for a headerless file, whose layout is a guess.
+  std::optional<uint64_t> length;
+  bool isSure = true;
+};
+
+StatedLayout statedBy(const config::Section& source) {
+  StatedLayout stated;
+  std::string format = "auto";
+  std::optional<Fraction> fps;
+  source.applyTo({{"format", &format, ""},
+                  {"size", &stated.size, ""},
+                  {"stride", &stated.stride, {0, 1 << 20}, ""},
+                  {"shift", &stated.shift, {0, 8}, ""},
+                  {"fps", &fps, ""}});
+  if (!stated.size.empty())
+    validateSize(stated.size);
+  stated.pixel = format == "auto" ? nullptr : &PixelFormat::named(format);
+  if (stated.pixel && !FrameFormat{.pixel = *stated.pixel, .monoIsRaw = true}.isRaw())
+    throw InputError("--format: {} is not raw; inspect takes Bayer and mono formats", stated.pixel->name);
+  return stated;
+}
+
+Specimen readWithHeader(const std::string& path, const StatedLayout& stated) {
+  const std::unique_ptr<FrameReader> reader = openFrameReader(path, stated);
+  const FrameFormat& format = reader->info().format;
+  if (!format.isRaw())
+    throw InputError("{} holds {}, which is not raw; for a mosaic in a grey picture, give its --format", path,
+                     format.describe());
+  Specimen specimen{{.format = format, .sensor = reader->info().sensor}};
+  specimen.bytes.resize(format.byteSize());
+  if (!reader->read(specimen.bytes))
+    throw InputError("{} holds no frames", path);
+  return specimen;
+}
+
+Specimen readHeaderless(const std::string& path, const StatedLayout& stated) {
+  constexpr size_t kChunk = size_t{1} << 20;
+  // Enough for the largest frame.
+  constexpr size_t kMostBytes = 256 * kChunk;
+  InputFile file(path);
+  if (file.atEnd())
+    throw InputError("{} is empty", file.name());
+  Specimen specimen;
+  std::vector<uint8_t>& bytes = specimen.bytes;
+  while (bytes.size() < kMostBytes && !file.atEnd()) {
+    const size_t had = bytes.size();
+    bytes.resize(had + kChunk);
+    bytes.resize(had + file.read(std::span(bytes).subspan(had)));
+  }
+  const uint64_t length = bytes.size() + file.remaining().value_or(0);
+  const LayoutGuess guess =
+      config::withOrigin(file.name(), [&] { return guessLayout(bytes, length, stated); });
+  specimen.stream.format = guess.format;
+  specimen.length = length;
+  specimen.isSure = guess.isSure;
+  return specimen;
+}
+
+std::string describe(const BitUse& use) {
+  if (use.end == 0)
+    return "none; every sample is 0";
+  std::string text = fmt::format("{} to {}", use.lowest, use.end - 1);
+  if (use.repeated)
+    text += fmt::format("; the low {} repeat the high ones, as on Jetson", use.repeated);
+  if (!use.stuck.empty())
+    text += fmt::format("; never changing: {}", fmt::join(use.stuck, ", "));
+  return text;
+}
+
+std::string describeGreens(std::optional<bool> startsWithGreen) {
+  if (!startsWithGreen)
+    return "cannot be told; the frame is dark, or the sensor is mono";
+  return *startsWithGreen ? "top left and bottom right: GRBG or GBRG"
+                          : "top right and bottom left: RGGB or BGGR";
+}
+
+void printLayout(const Specimen& specimen, uint64_t length, const StatedLayout& stated) {
+  const FrameFormat& format = specimen.stream.format;
+  const int padding = format.stride - format.pixel.rowBytes(format.size.width);
+  const uint64_t frames = length / format.byteSize();
+  const uint64_t spare = length % format.byteSize();
+  fmt::print("length:      {} bytes: {} frame{}{}\n", length, frames, frames == 1 ? "" : "s",
+             spare ? fmt::format(" and {} bytes more", spare) : "");
+  fmt::print("stride:      {} bytes, {} of them padding{}\n", format.stride, padding,
+             specimen.isSure ? "" : "; unsure, as the picture has too little detail");
+  fmt::print("shift:       {}\n", format.shift);
+  fmt::print("likely:      --format {} --size {}{}{}\n", format.pixel.name, toString(format.size),
+             padding ? fmt::format(" --stride {}", format.stride) : "",
+             format.shift ? fmt::format(" --shift {}", format.shift) : "");
+
+  std::vector<std::string> wrong;
+  if (stated.pixel && *stated.pixel != format.pixel)
+    wrong.push_back("--format " + stated.pixel->name);
+  if (!stated.size.empty() && stated.size != format.size)
+    wrong.push_back("--size " + toString(stated.size));
+  if (stated.stride && stated.stride != format.stride)
+    wrong.push_back(fmt::format("--stride {}", stated.stride));
+  if (stated.shift && stated.shift != format.shift)
+    wrong.push_back(fmt::format("--shift {}", stated.shift));
+  if (!wrong.empty())
+    fmt::print("unlikely:    {}\n", join(wrong, " "));
+}
+
+/// Returns the lowest level that is not a stray.
+int printLevels(const Mosaic& mosaic) {
+  constexpr std::array<const char*, 4> kPlaces{"top left", "top right", "bottom left", "bottom right"};
+  constexpr std::array<const char*, 3> kColors{"red", "green", "blue"};
+  const PixelFormat& pixel = mosaic.format.pixel;
+  fmt::print("\n{:<19}{:>7}{:>7}{:>9}{:>7}{:>7}{:>9}\n", fmt::format("counts of {}", largestSample(pixel)),
+             "least", "0.1%", "mean", "99.9%", "most", "clipped");
+  int darkest = INT32_MAX;
+  for (int place = 0; place < 4; ++place) {
+    const Levels levels = mosaic.levels(place);
+    fmt::print("{:<14}{:<5}{:7}{:7}{:9.1f}{:7}{:7}{:8.2f}%\n", kPlaces[place],
+               pixel.model == ColorModel::Bayer ? kColors[colorAt(pixel.order, place % 2, place / 2)] : "",
+               levels.least, levels.low, levels.mean, levels.high, levels.most, 100 * levels.clipped);
+    darkest = std::min(darkest, levels.low);
+  }
+  return darkest;
+}
+
+}  // namespace
+
+void inspect(const InspectOptions& options, const ChainOptions& chain) {
+  config::Config config;
+  chain.applyTo(config);
+  const StatedLayout stated = statedBy(config.source);
+  if (options.sheet) {
+    checkPictureFormat(*options.sheet, PixelFormat::named("RGB24"));
+    refuseOverlaps({options.input}, {}, {{"path", *options.sheet, "--output"}});
+  }
+  Specimen specimen = containerByExtension(options.input) == Container::Headerless
+                          ? readHeaderless(options.input, stated)
+                          : readWithHeader(options.input, stated);
+  FrameFormat& format = specimen.stream.format;
+  if (format.size.width < 2 || format.size.height < 2)
+    throw InputError("a frame of {} is too small to inspect", toString(format.size));
+
+  const BitUse bits = BitUse::of({&format, specimen.bytes});
+  if (specimen.length)
+    format = bits.fit(format, stated.pixel && stated.pixel->packing == Packing::Word);
+  Mosaic mosaic({&format, specimen.bytes});
+  const bool isBayer = format.pixel.model == ColorModel::Bayer;
+  const std::optional<bool> startsWithGreen = mosaic.startsWithGreen();
+  if (specimen.length && isBayer && startsWithGreen &&
+      *startsWithGreen != (colorAt(format.pixel.order, 0, 0) == 1)) {
+    const auto mirrored = static_cast<BayerOrder>(static_cast<int>(format.pixel.order) ^ 1);
+    format.pixel = rawFormatLike(format.pixel, format.pixel.packing, format.pixel.bits, mirrored);
+    mosaic.format = format;
+  }
+  const SensorProfile sensor = sensorProfileFor(config.sensor, specimen.stream);
+
+  if (specimen.length)
+    printLayout(specimen, *specimen.length, stated);
+  else
+    fmt::print("header:      {}\n", format.describe());
+  fmt::print("bits in use: {}\n", describe(bits));
+  if (isBayer)
+    fmt::print("greens:      {}\n", describeGreens(startsWithGreen));
+  const int darkest = printLevels(mosaic);
+  if (options.sheet)
+    writeContactSheet(
+        *options.sheet, mosaic,
+        sensor.blackLevel ? (*sensor.blackLevel)[0] * largestSample(format.pixel) : 0.9f * darkest);
+}
+
+}  // namespace ispd::cli
