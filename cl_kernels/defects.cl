@@ -14,6 +14,10 @@ typedef struct {
 
 // A second defect among the neighbours hides the first. Overlooking one neighbour takes this much more proof.
 #define PAIR_CAUTION 3.0f
+// What counts as detail: a part of any slope across the pixels that touch it, and a multiple of any peak
+// there.
+#define SLOPE_CAUTION 0.5f
+#define PEAK_CAUTION 4.0f
 // A dead pixel reads under this share of its neighbours, which detail so seldom does that less proof will do.
 #define DEAD_SHARE 0.25f
 #define DEAD_CAUTION 0.5f
@@ -36,6 +40,10 @@ INLINE Extremes merged(Extremes a, Extremes b) {
   return both;
 }
 
+INLINE floatN detail(floatN slope, floatN peak, floatN noise) {
+  return SLOPE_CAUTION * slope + PEAK_CAUTION * larger(peak - noise, 0.0f);
+}
+
 INLINE floatN corrected(Cursor here, int r, int i, const DefectsParams* params) {
 #define AT(dx, dy) tile_at(here, 0, i + (dx), r + (dy))
 #define PAIR(dx, dy) extremes_of(AT(dx, dy), AT(-(dx), -(dy)))
@@ -44,27 +52,29 @@ INLINE floatN corrected(Cursor here, int r, int i, const DefectsParams* params) 
   const floatN centre = AT(0, 0);
   const int diagonal = MOSAIC && (r + i) % 2 == GREEN_FIRST ? 2 : 1;
   const Extremes ring = merged(CROSS(MOSAIC ? 2 : 1), CORNERS(diagonal, diagonal));
+  const floatN spread = ring.high[1] - ring.low[1], usual = 0.5f * (ring.high[1] + ring.low[1]);
+  const floatN noise = fast_sqrt(params->shot * larger(usual, 0.0f) + params->read);
 
   // How far the pixels that touch it rise above, and fall below, others of their colour.
-  floatN rise = 0.0f, fall = 0.0f;
+  const Extremes corners = CORNERS(1, 1);
+  floatN rise = SLOPE_CAUTION * (corners.high[0] - corners.low[0]), fall = rise;
   UNROLLED (axis, MOSAIC ? 2 : 1) {
     const Extremes touching = MOSAIC ? PAIR(1 - axis, axis) : CROSS(1);
     const Extremes others = MOSAIC ? CORNERS(1 + axis, 2 - axis) : CROSS(2);
-    rise = larger(rise, touching.high[0] - others.low[0]);
-    fall = larger(fall, others.high[0] - touching.low[0]);
+    rise = larger(rise, detail(touching.high[0] - others.low[0], touching.high[0] - others.high[0], noise));
+    fall = larger(fall, detail(others.high[0] - touching.low[0], others.low[0] - touching.low[0], noise));
   }
 #undef AT
 #undef PAIR
 #undef CROSS
 #undef CORNERS
 
-  const floatN spread = ring.high[1] - ring.low[1], usual = 0.5f * (ring.high[1] + ring.low[1]);
   const floatN bright = params->caution * (spread + rise);
-  const floatN dark = DEAD_CAUTION * params->caution * (spread + fall);
+  const floatN dark = params->caution * (DEAD_CAUTION * spread + fall);
   const floatN hot = centre - smaller(ring.high[0] + bright, ring.high[1] + PAIR_CAUTION * bright);
   const floatN dead = larger(ring.low[0] - dark, ring.low[1] - PAIR_CAUTION * dark) - centre;
   const floatN excess = centre < DEAD_SHARE * usual ? larger(hot, dead) : hot;
-  return excess * magnitude(excess) > params->shot * larger(usual, 0.0f) + params->read ? usual : centre;
+  return excess > params->caution * noise ? usual : centre;
 }
 
 #ifdef HAS_LISTED

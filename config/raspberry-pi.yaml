@@ -8,6 +8,7 @@ source:
   fps: 30
 stages:               # The Pi has no OpenCL driver for its GPU, so the chain is short enough for its CPU.
   - black_level
+  - lens_shading
   - white_balance
   - demosaic
   - color_matrix

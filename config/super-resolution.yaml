@@ -4,6 +4,7 @@ version: 1
 source: {type: simulated, size: 1280x720, fps: 30, light: 400, gain: 1}
 stages:
   - type: black_level
+  - type: defects
   - type: white_balance
   - type: demosaic
   - type: color_matrix

@@ -127,12 +127,12 @@ public:
   }
 
   void prepare(FrameState& frame) override {
-    // Standard deviations, on top of the four or five that noise adds to the neighbours' range and detail.
+    // Standard deviations, on top of the three or four that noise adds to the neighbours' range and detail.
     constexpr float kMargin = 2;
     const float caution = 1 / std::max(strength_, 1e-6f);
-    const float squared = kMargin * kMargin * caution * caution;
+    constexpr float kSquared = kMargin * kMargin;
     const SensorNoise noise = frame.noise.ofSamples();
-    kernel_ = {squared * noise.shot, squared * std::max(noise.read, count_ * count_), caution};
+    kernel_ = {kSquared * noise.shot, kSquared * std::max(noise.read, count_ * count_), caution};
   }
 
 private:

@@ -22,4 +22,16 @@ Raster whiteBalance(const Raster& raw, std::array<double, 3> gains, std::string_
 /// Malvar, He and Cutler's.
 Raster demosaic(const Raster& mosaic, std::string_view order);
 
+/// By colour differences along four directions.
+Raster directionalDemosaic(const Raster& mosaic, std::string_view order);
+
+// These take a mosaic, or mono with an empty order.
+
+/// `gains` has red, green and blue at nodes that span the frame.
+Raster lensShading(const Raster& raw, std::string_view order, const Raster& gains);
+/// `listed` has columns and rows.
+Raster repairListed(const Raster& raw, std::string_view order, const std::vector<std::array<int, 2>>& listed);
+/// The noise's variance is shot * level + read.
+Raster replaceDefects(const Raster& raw, std::string_view order, double shot, double read, double strength);
+
 }  // namespace ispd::reference

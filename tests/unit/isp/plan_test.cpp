@@ -28,6 +28,15 @@ TEST(Plan, FusesARawChainIntoOnePass) {
             (Names{"black_level", "demosaic", "NV12"}));
 }
 
+TEST(Plan, FusesRawCorrectionsAroundDefects) {
+  const Stages stages{"black_level", "defects", "lens_shading", "white_balance", "demosaic"};
+  EXPECT_EQ(passesTo("RGB24", planOf("SRGGB10P", stages)),
+            (Names{"statistics", "black_level+defects+white_balance", "demosaic+RGB24"}));
+  const SensorProfile shaded{.shading = {{{.value = {{2, 2}, std::vector<Vector3>(4)}}}}};
+  EXPECT_EQ(passesTo("RGB24", {formatOf("SRGGB10P", {64, 48}), shaded, chainOf(stages)}),
+            (Names{"statistics", "black_level+defects+lens_shading+white_balance", "demosaic+RGB24"}));
+}
+
 TEST(Plan, DoesNotFuseAcrossATapOrAHistory) {
   Plan plan = planOf("SRGGB10P", kRawChain);
   plan.addOutput({formatOf("RGB48", {64, 48})}, "demosaic");
@@ -63,6 +72,8 @@ TEST(Plan, SaysWhyAChainMakesNoSense) {
       {"SRGGB10", {"black_level level=1,2"}, "1 or 4 numbers"},
       {"SRGGB10", {"black_level white=4095"}, "1 to 1023"},
       {"SRGGB10", {"black_level level=900 white=800"}, "under white"},
+      {"SRGGB10", {"demosaic", "defects"}, "the sensor's own pixels"},
+      {"SRGGB10", {"crop size=32x32", "lens_shading"}, "the sensor's own pixels"},
       {"GREY", {"color_matrix"}, "no colour to correct"},
       {"RGB24", {"tone curve=table"}, "pairs of input and output"},
       {"RGB24", {"tone table=0.5,0,0.2,1"}, "must rise"},
