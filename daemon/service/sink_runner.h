@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "daemon/service/frame_copy.h"
 #include "daemon/service/job.h"
 #include "daemon/service/wakeup.h"
 
@@ -46,19 +47,5 @@ std::unique_ptr<SinkRunner> runLiveSink(Output output, const Wakeup& demand);
 /// Opens the file, or throws InputError. When the sink falls behind, send() drops the frame if `mayDrop`, and
 /// otherwise waits.
 std::unique_ptr<SinkRunner> runFileSink(Output output, bool mayDrop);
-
-/// A frame that owns its memory, and keeps it from one use to the next.
-struct FrameCopy {
-  FrameFormat format;
-  std::vector<uint8_t> bytes;
-  FrameMetadata metadata;
-
-  void assign(const FrameView& frame) {
-    format = *frame.format;
-    bytes.assign(frame.bytes.begin(), frame.bytes.begin() + static_cast<ptrdiff_t>(format.byteSize()));
-    metadata = frame.metadata;
-  }
-  FrameView view() const { return {&format, bytes, metadata}; }
-};
 
 }  // namespace ispd
