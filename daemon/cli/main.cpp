@@ -85,6 +85,8 @@ private:
                                    {"-c camera.yaml", "-c camera.yaml --frames 90 --timings"},
                                    [this] { run(chain_, stream_); });
     addConfig(command, "-c,--config", "The configuration")->required();
+    addText(command, "--socket", "PATH", "Where to listen for 'ispd ctl' and 'ispd tune'",
+            [this](const std::string& path) { stream_.socketPath = path; });
     addStreamOptions(command);
     addChainOptions(command);
   }

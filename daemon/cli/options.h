@@ -30,6 +30,7 @@ struct ChainOptions {
 struct StreamOptions {
   std::optional<uint64_t> frames;
   std::optional<std::string> beforeAfterPath;
+  std::optional<std::string> socketPath;
   bool timings = false;
   bool quiet = false;
 };

@@ -61,6 +61,12 @@ public:
   const std::string& help() const { return help_; }
   Type type() const { return type_; }
   Effect effect() const { return effect_; }
+  /// Of a number, or of each in a list.
+  const Range& range() const { return range_; }
+  /// How many numbers a list holds.
+  const Range& length() const { return length_; }
+  const Choices& choices() const { return choices_; }
+  bool takesAuto() const { return setAuto_ != nullptr; }
 
 private:
   Param(std::string name, Type type, Range range, std::string help);
