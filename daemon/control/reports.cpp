@@ -1,0 +1,149 @@
+#include "daemon/control/reports.h"
+
+#include <nlohmann/json.hpp>
+
+#include "daemon/control/stream_json.h"
+#include "daemon/sinks/registry.h"
+#include "daemon/sources/registry.h"
+#include "isp/base/text.h"
+#include "isp/stages/registry.h"
+
+namespace ispd {
+namespace {
+
+using Json = nlohmann::json;
+
+/// In the order of Param::Type.
+constexpr std::array kTypeNames{"number", "integer", "boolean", "choice", "numbers", "size", "rate", "text"};
+
+std::string keyOf(const SectionState& section, const SectionState::Value& value) {
+  return section.name + "." + value.param.name();
+}
+
+Json valueAndOrigin(const SectionState::Value& value) {
+  return {{"value", value.param.get()}, {"origin", value.origin}};
+}
+
+std::string_view summaryOf(const SectionState& section) {
+  const auto among = [&](const auto& types) {
+    const auto found =
+        std::find_if(types.begin(), types.end(), [&](const auto& type) { return type.name == section.type; });
+    return found == types.end() ? "" : found->summary;
+  };
+  if (section.kind == "stage")
+    return among(stageTypes());
+  if (section.kind == "sink")
+    return among(sinkTypes());
+  return section.kind == "source" ? among(sourceTypes()) : "";
+}
+
+Json describe(const SectionState::Value& value) {
+  const Param& param = value.param;
+  Json json = valueAndOrigin(value);
+  json["name"] = param.name();
+  json["type"] = kTypeNames.at(static_cast<size_t>(param.type()));
+  json["help"] = param.help();
+  json["min"] = param.range().min;
+  json["max"] = param.range().max;
+  json["odd"] = param.range().oddOnly;
+  json["choices"] = param.choices();
+  json["auto"] = param.takesAuto();
+  json["change"] = value.needsRestart                      ? "restart"
+                   : param.effect() == Param::Effect::Live ? "live"
+                                                           : "rebuild";
+  return json;
+}
+
+}  // namespace
+
+Json statusReport(const ServiceStatus& status, const std::vector<SectionState>& sections) {
+  Json report{{"state", status.state},
+              {"activity", status.activity},
+              {"last_error", status.lastError},
+              {"frames", status.frames},
+              {"dropped", status.dropped},
+              {"fps", status.fps},
+              {"latency_ms", status.latencyMs},
+              {"readers", status.readers},
+              {"device", status.timings ? status.timings->device.name : ""},
+              {"passes", Json::array()},
+              {"exposure_ms", status.taken.exposureMs},
+              {"analogue_gain", status.taken.analogueGain},
+              {"digital_gain", status.digitalGain},
+              {"balance", status.balance},
+              {"kelvin", status.kelvin},
+              {"sinks", Json::array()},
+              {"shed", status.shed},
+              {"values", Json::object()}};
+  if (status.timings) {
+    for (const PassCost& cost : status.timings->passes)
+      report["passes"].push_back({{"name", cost.pass.name}, {"ms", cost.ms}});
+  }
+  for (const ServiceStatus::Sink& sink : status.sinks) {
+    report["sinks"].push_back(
+        {{"name", sink.name}, {"format", sink.format}, {"dropped", sink.dropped}, {"problem", sink.problem}});
+  }
+  for (const SectionState& section : sections) {
+    for (const SectionState::Value& value : section.values) {
+      if (value.origin != "default")
+        report["values"][keyOf(section, value)] = valueAndOrigin(value);
+    }
+  }
+  return report;
+}
+
+Json sectionsReport(const std::vector<SectionState>& sections) {
+  Json list = Json::array();
+  for (const SectionState& section : sections) {
+    Json params = Json::array();
+    for (const SectionState::Value& value : section.values)
+      params.push_back(describe(value));
+    list.push_back({{"name", section.name},
+                    {"type", section.type},
+                    {"kind", section.kind},
+                    {"summary", summaryOf(section)},
+                    {"params", std::move(params)}});
+  }
+  return {{"sections", std::move(list)}};
+}
+
+Json valueReport(const std::vector<SectionState>& sections, const std::string& key) {
+  const size_t dot = key.find('.');
+  if (dot == std::string::npos)
+    throw InputError("'{}' is not SECTION.PARAM, such as nlm.strength", key);
+  const std::string name = key.substr(0, dot);
+  std::vector<std::string> known;
+  for (const SectionState& section : sections) {
+    if (section.name != name) {
+      known.push_back(section.name);
+      continue;
+    }
+    known.clear();
+    for (const SectionState::Value& value : section.values) {
+      if (keyOf(section, value) == key)
+        return valueAndOrigin(value);
+      known.push_back(keyOf(section, value));
+    }
+    throw InputError("unknown parameter '{}'; {}", key, suggest(key, known));
+  }
+  throw InputError("there is no section '{}'; {}", name, suggest(name, known));
+}
+
+Json glimpseReport(const Glimpse& glimpse) {
+  Json views = Json::array();
+  size_t bytes = 0;
+  for (const std::optional<FrameCopy>& view : glimpse.views) {
+    views.push_back(view ? Json{{"format", toJson(view->format)}, {"metadata", toJson(view->metadata)}}
+                         : Json());
+    bytes += view ? view->bytes.size() : 0;
+  }
+  return {{"views", std::move(views)},
+          {"bytes", bytes},
+          {"black", glimpse.black},
+          {"white", glimpse.white},
+          {"balance", glimpse.balance},
+          {"kelvin", glimpse.kelvin},
+          {"digital_gain", glimpse.digitalGain}};
+}
+
+}  // namespace ispd

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <chrono>
+#include <list>
+#include <string>
+#include <thread>
+
+#include "daemon/control/socket_path.h"
+#include "daemon/files/unique_fd.h"
+#include "daemon/service/wakeup.h"
+
+namespace ispd {
+
+class Remote;
+
+struct ControlLimits {
+  size_t clients = 32;
+  /// For a request to arrive once it has begun, and for its reply to be taken.
+  std::chrono::milliseconds transfer{5000};
+  /// Between requests.
+  std::chrono::milliseconds idle{30000};
+};
+
+/// Serves the control socket to its owner and group, with a thread for each client.
+class ControlServer {
+public:
+  /// Takes over a socket that was left behind. Throws Error if one is in use there, or none can be made.
+  ControlServer(std::string path, Remote& remote, ControlLimits limits = {});
+  /// Drops every client and removes the socket. It waits only for a change that Remote is still making.
+  ~ControlServer();
+
+private:
+  struct Client;
+
+  /// A listening socket, and its name in the file system.
+  class Listener {
+  public:
+    explicit Listener(std::string path);
+    ~Listener();
+    int fd() const { return socket_.get(); }
+
+  private:
+    std::string path_;
+    UniqueFd socket_;
+    ino_t inode_ = 0;
+  };
+
+  void acceptClients(const std::stop_token& stop);
+  void admit(UniqueFd socket, std::list<Client>& clients);
+
+  Remote& remote_;
+  ControlLimits limits_;
+  Listener listener_;
+  Wakeup wakeup_;
+  std::jthread thread_;
+};
+
+}  // namespace ispd

@@ -1,0 +1,179 @@
+#include "daemon/control/session.h"
+
+#include "daemon/control/protocol.h"
+#include "daemon/control/reports.h"
+#include "daemon/control/stream_json.h"
+#include "isp/base/log.h"
+#include "isp/base/text.h"
+
+namespace ispd {
+namespace {
+
+using namespace std::chrono_literals;
+using Json = nlohmann::json;
+
+constexpr size_t kLongestRequest = size_t{64} << 10;
+constexpr int kDeepestRequest = 8;
+constexpr size_t kLongestQueue = 32;
+
+Json refusal(const std::exception& error) {
+  const bool badInput = dynamic_cast<const InputError*>(&error) != nullptr;
+  return {{"ok", false}, {"error", error.what()}, {"bad_input", badInput}};
+}
+
+Json parseRequest(const std::string& line) {
+  const auto limitDepth = [](int depth, Json::parse_event_t, Json&) {
+    if (depth > kDeepestRequest)
+      throw InputError("a request is nested more than {} deep", kDeepestRequest);
+    return true;
+  };
+  Json request = Json::parse(line, limitDepth, false);
+  if (!request.contains("command"))
+    throw InputError(R"(a request is one line of JSON, such as {{"command": "status"}})");
+  return request;
+}
+
+size_t indexOf(const Json& word, const std::vector<std::string>& known, std::string_view what) {
+  const auto name = word.get<std::string>();
+  const auto found = std::find(known.begin(), known.end(), name);
+  if (found == known.end())
+    throw InputError("unknown {} '{}'; {}", what, name, suggest(name, known));
+  return static_cast<size_t>(found - known.begin());
+}
+
+class Session {
+public:
+  Session(Channel& channel, Remote& remote) : channel_(channel), remote_(remote) {}
+
+  void answer(const std::string& line, Clock::duration patience) {
+    Json reply;
+    try {
+      reply = execute(parseRequest(line));
+      reply["ok"] = true;
+    } catch (const Json::exception& error) {
+      reply = refusal(InputError("bad request: {}", error.what()));
+    } catch (const std::exception& error) {
+      reply = refusal(error);
+    }
+    const std::shared_ptr<const Glimpse> glimpse = std::move(payload_);
+    const Clock::time_point deadline = Clock::now() + patience;
+    channel_.writeLine(toLine(reply), deadline);
+    if (!glimpse)
+      return;
+    for (const std::optional<FrameCopy>& view : glimpse->views) {
+      if (view)
+        channel_.write(view->bytes, deadline);
+    }
+  }
+
+private:
+  Json execute(const Json& request) {
+    const auto command = request.at("command").get<std::string>();
+    if (command == "status")
+      return statusReport(remote_.status(), remote_.sections());
+    if (command == "describe")
+      return sectionsReport(remote_.sections());
+    if (command == "get")
+      return valueReport(remote_.sections(), request.at("key").get<std::string>());
+    if (command == "set")
+      return set(request.at("values"));
+    if (command == "save")
+      return {{"file", remote_.save()}};
+    if (command == "revert")
+      return revert(request.value("what", "live"));
+    if (command == "reload")
+      return {{"needs_restart", remote_.reload()}};
+    if (command == "watch")
+      return watch(request);
+    if (command == "frame")
+      return frame();
+    throw InputError(
+        "unknown command '{}'; {}", command,
+        suggest(command, {"status", "describe", "get", "set", "save", "revert", "reload", "watch", "frame"}));
+  }
+
+  Json set(const Json& values) {
+    if (!values.is_object() || values.empty())
+      throw InputError(R"('values' is a map such as {{"nlm.strength": "1.5"}})");
+    std::vector<config::Setting> settings;
+    for (const auto& [key, value] : values.items())
+      settings.push_back({key, value.is_string() ? value.get<std::string>() : toLine(value), "live"});
+    remote_.set(settings);
+    return Json::object();
+  }
+
+  Json revert(const std::string& what) {
+    remote_.revert(static_cast<Remote::Revert>(indexOf(what, {"live", "last_save", "all"}, "revert")));
+    return Json::object();
+  }
+
+  Json watch(const Json& request) {
+    WatchOptions options{.startClip = request.value("start_clip", false)};
+    const Json queue = request.value("queue", Json(1U));
+    if (!queue.is_number_unsigned() || queue < 1 || queue > kLongestQueue)
+      throw InputError("'queue' is a whole number from 1 to {}", kLongestQueue);
+    queue.get_to(options.queue);
+    for (const Json& name : request.at("views"))
+      options.views.push_back(
+          static_cast<View>(indexOf(name, {kViewNames.begin(), kViewNames.end()}, "view")));
+    if (options.views.empty() || options.views.size() > kViewNames.size())
+      throw InputError("'views' lists 1 to {} views", kViewNames.size());
+    watch_ = remote_.watch(options);
+    streamSent_ = nullptr;
+    return Json::object();
+  }
+
+  /// Waits a second, in steps that let the server stop.
+  std::shared_ptr<const Glimpse> nextGlimpse() {
+    for (int step = 0; step < 5 && !channel_.isClosed(); ++step) {
+      if (std::shared_ptr<const Glimpse> glimpse = watch_->next(200ms))
+        return glimpse;
+    }
+    return nullptr;
+  }
+
+  Json frame() {
+    if (!watch_)
+      throw Error("this connection has no watch: none was started, or the connection was lost since");
+    std::shared_ptr<const Glimpse> glimpse = nextGlimpse();
+    Json reply = glimpse ? glimpseReport(*glimpse) : Json::object();
+    reply["missed"] = watch_->missed();
+    if (glimpse) {
+      // Shading tables make it long, and it seldom changes.
+      if (Json stream = toJson(glimpse->stream); stream != streamSent_)
+        reply["stream"] = streamSent_ = std::move(stream);
+    }
+    payload_ = std::move(glimpse);
+    return reply;
+  }
+
+  Channel& channel_;
+  Remote& remote_;
+  std::unique_ptr<Watch> watch_;
+  Json streamSent_;
+  std::shared_ptr<const Glimpse> payload_;  ///< Its views follow the reply.
+};
+
+}  // namespace
+
+void serveClient(Channel& channel, Remote& remote, const ControlLimits& limits) noexcept {
+  try {
+    Session session(channel, remote);
+    while (channel.waitForInput(Clock::now() + limits.idle))
+      session.answer(channel.readLine(kLongestRequest, Clock::now() + limits.transfer), limits.transfer);
+  } catch (const InputError& error) {
+    turnAway(channel, error);
+  } catch (const std::exception& error) {
+    log::debug("a control client has gone: {}", error.what());
+  }
+}
+
+void turnAway(Channel& channel, const std::exception& reason) noexcept {
+  try {
+    channel.writeLine(toLine(refusal(reason)), Clock::now());
+  } catch (const std::exception& error) {
+    log::debug("a control client has gone: {}", error.what());
+  }
+}
+
+}  // namespace ispd
