@@ -60,6 +60,7 @@ add_library(isp STATIC
   pipeline/planner.cpp
   pipeline/readback.cpp
   pipeline/shape.cpp
+  pipeline/succession.cpp
   ${stage_sources}
   kernel_files.inc)
 target_include_directories(isp PUBLIC ${PROJECT_SOURCE_DIR} PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

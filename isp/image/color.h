@@ -14,6 +14,10 @@ struct Affine {
   bool operator==(const Affine&) const = default;
 };
 
+/// Every Bayer sensor's filters overlap. This undoes less than most need, so that it overdoes none.
+constexpr Matrix3 kTypicalSensor{
+    {{{1.45f, -0.35f, -0.10f}, {-0.22f, 1.42f, -0.20f}, {-0.03f, -0.42f, 1.45f}}}};
+
 /// Pixels are 8-bit levels over 255 whatever their depth, so this is U and V of a grey.
 constexpr float kNeutralChroma = 128.0f / 255;
 

@@ -64,9 +64,16 @@ BufferPool::BufferPool(compute::Device& device, const Graph& graph, compute::Que
   queue.finish();
 }
 
+size_t BufferPool::placeOf(int buffer, int64_t frame) const {
+  return (frame % depth(buffer) + depth(buffer)) % depth(buffer);
+}
+
 compute::Buffer& BufferPool::at(int buffer, int64_t frame) const {
-  const int64_t depth = std::ssize(rings_[buffer]);
-  return *rings_[buffer][(frame % depth + depth) % depth];
+  return *rings_[buffer][placeOf(buffer, frame)];
+}
+
+void BufferPool::exchange(int buffer, BufferPool& other, int otherBuffer, int64_t frame) {
+  rings_[buffer][placeOf(buffer, frame)].swap(other.rings_[otherBuffer][other.placeOf(otherBuffer, frame)]);
 }
 
 void BufferPool::refreshTables(compute::Queue& queue, int slot) {

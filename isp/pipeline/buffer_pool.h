@@ -19,11 +19,17 @@ public:
 
   compute::Buffer& at(int buffer, int64_t frame) const;
   size_t bytes() const { return bytes_; }
+  /// How many frames a buffer holds.
+  int depth(int buffer) const { return static_cast<int>(rings_[buffer].size()); }
+  /// Swaps a frame's memory with that of a like buffer in another pool. Neither may be in use.
+  void exchange(int buffer, BufferPool& other, int otherBuffer, int64_t frame);
 
   /// Uploads the tables that have changed. `slot` is the frame's place among those in flight.
   void refreshTables(compute::Queue& queue, int slot);
 
 private:
+  size_t placeOf(int buffer, int64_t frame) const;
+
   struct TableUpload {
     int buffer;
     const Table* table;

@@ -2,16 +2,20 @@
 
 #include <array>
 #include <cstring>
+#include <map>
+#include <utility>
 
 #include "isp/base/error.h"
 #include "isp/control/noise_estimate.h"
 #include "isp/pipeline/frame_state.h"
 #include "isp/pipeline/launcher.h"
+#include "isp/pipeline/succession.h"
 
 namespace ispd {
 
 /// Time runs in ticks. Tick t takes in frame t, runs each pass on frame t minus the pass's lag, and gives out
-/// frame t minus the whole chain's. Frames and ticks count from the start of the clip.
+/// frame t minus the whole chain's. Frames and ticks count from the start of the clip, which may have
+/// been in another pipeline.
 class Pipeline::Engine {
 public:
   Engine(std::shared_ptr<compute::Device> device, Plan plan, std::optional<compute::DeviceKind> shapeFor);
@@ -28,6 +32,7 @@ public:
   bool pending() const { return received_ < (ended_ ? submitted_ : ticks_ - graph_.lag()); }
   const Result& receive();
   void endClip();
+  void takeOver(Engine& old);
 
 private:
   /// What a tick in flight has to itself.
@@ -49,17 +54,35 @@ private:
     Statistics statistics;
   };
 
+  /// What a clip has built up. It lasts until the next clip starts, so that another pipeline can take over.
+  struct Past {
+    /// The first frame of each stage's history, and of the statistics. A stage that is absent counts from 0.
+    std::map<const Stage*, int64_t> stagesFrom;
+    int64_t measuredFrom = 0;
+    float kelvin = kUsualKelvin;
+    const Stage* kelvinSetter = nullptr;
+    /// Once the clip has ended.
+    int64_t length = 0;
+
+    int64_t startOf(const Stage* stage) const {
+      const auto found = stagesFrom.find(stage);
+      return found == stagesFrom.end() ? 0 : found->second;
+    }
+  };
+
   Slot createSlot() const;
   Slot& slotOf(int64_t tick) { return slots_[tick % kFramesInFlight]; }
   Frame& frameAt(int64_t number) { return frames_[number % frames_.size()]; }
-  bool inClip(int64_t frame) const { return frame >= 0 && frame < submitted_; }
+  bool inClip(int64_t frame) const { return frame >= first_ && frame < submitted_; }
   bool measures() const { return graph_.statisticsBuffer >= 0; }
 
   void startFrame(const FrameMetadata& metadata);
   void measureFirstFrame(const FrameMetadata& metadata);
   static void takeStatistics(const Slot& slot, Statistics& statistics);
   SensorNoise noiseOf(const FrameMetadata& metadata) const;
-  void prepareStages();
+  void prepareStages(std::span<const Step> steps);
+  void prepare(Stage& stage, FrameState& state, int64_t number) const;
+  void settle();
   void runTick();
 
   // In the order of construction: the queues, which wait for their work, must be the first to go.
@@ -75,10 +98,11 @@ private:
 
   std::vector<Frame> frames_;
   Metering metering_;
-  float kelvin_ = kUsualKelvin;
+  Past past_;
   Statistics statistics_;
   Statistics newestStatistics_;
   Result result_;
+  int64_t first_ = 0;  ///< The first frame of the clip that this pipeline runs.
   int64_t submitted_ = 0;
   int64_t ticks_ = 0;
   int64_t received_ = 0;
@@ -133,12 +157,13 @@ void Pipeline::Engine::submit(const FrameMetadata& metadata) {
   uploads_->upload(inputBuffer(), buffers_->at(Graph::kInputBuffer, ticks_));
   uploads_->signal(*slot.uploaded);
   passes_->waitFor(*slot.uploaded);
-  ++submitted_;
+  if (submitted_++ == 0)
+    past_ = {};
 
   // The slot still holds the statistics of the frame kFramesInFlight back, so nothing waits for them.
-  if (measures() && ticks_ >= kFramesInFlight)
+  if (measures() && ticks_ >= past_.measuredFrom + kFramesInFlight)
     takeStatistics(slot, statistics_);
-  else if (measures() && ticks_ == 0)
+  else if (measures() && ticks_ == past_.measuredFrom)
     measureFirstFrame(metadata);
   startFrame(metadata);
   runTick();
@@ -146,11 +171,8 @@ void Pipeline::Engine::submit(const FrameMetadata& metadata) {
 
 void Pipeline::Engine::startFrame(const FrameMetadata& metadata) {
   Frame& frame = frameAt(ticks_);
-  frame.state = {.metadata = metadata,
-                 .framesBefore = ticks_,
-                 .sensor = &graph_.sensor,
-                 .metering = &metering_,
-                 .kelvin = kelvin_};
+  frame.state = {
+      .metadata = metadata, .sensor = &graph_.sensor, .metering = &metering_, .kelvin = past_.kelvin};
   frame.state.transferPower = graph_.input.isRaw() ? 1 : kDisplayPower;
   if (measures()) {
     frame.statistics = statistics_;
@@ -171,22 +193,23 @@ SensorNoise Pipeline::Engine::noiseOf(const FrameMetadata& metadata) const {
 
 void Pipeline::Engine::measureFirstFrame(const FrameMetadata& metadata) {
   const auto measure = [&](float black) {
-    Slot& slot = slotOf(0);
-    compute::Buffer& totals = buffers_->at(graph_.statisticsBuffer, 0);
+    Slot& slot = slotOf(ticks_);
+    compute::Buffer& totals = buffers_->at(graph_.statisticsBuffer, ticks_);
     slot.statisticsBlack = graph_.statisticsParams->black = black;
     slot.statisticsTaken = metadata;
     passes_->clear(totals);
-    launchers_.front().launch(*passes_, *buffers_, 0, nullptr);
+    launchers_.front().launch(*passes_, *buffers_, ticks_, nullptr);
     passes_->download(totals, slot.statistics->bytes());
     passes_->finish();
     takeStatistics(slot, statistics_);
   };
   // Histograms count from black, which may itself have to be measured.
   measure(0);
-  kelvin_ = kUsualKelvin;
   startFrame(metadata);
-  prepareStages();
-  measure(frameAt(0).state.black);
+  // Within a clip, stages must not count a frame twice. Only the first stage of a raw chain can set black.
+  const size_t steps = ticks_ == 0 ? graph_.steps.size() : graph_.input.isRaw() ? 2 : 0;
+  prepareStages(std::span(graph_.steps).first(std::min(steps, graph_.steps.size())));
+  measure(frameAt(ticks_).state.black);
 }
 
 void Pipeline::Engine::takeStatistics(const Slot& slot, Statistics& statistics) {
@@ -195,8 +218,13 @@ void Pipeline::Engine::takeStatistics(const Slot& slot, Statistics& statistics) 
   statistics.taken = slot.statisticsTaken;
 }
 
-void Pipeline::Engine::prepareStages() {
-  for (const Step& step : graph_.steps) {
+void Pipeline::Engine::prepare(Stage& stage, FrameState& state, int64_t number) const {
+  state.framesBefore = number - past_.startOf(&stage);
+  stage.prepare(state);
+}
+
+void Pipeline::Engine::prepareStages(std::span<const Step> steps) {
+  for (const Step& step : steps) {
     const int64_t number = ticks_ - step.lag;
     if (!inClip(number))
       continue;
@@ -205,20 +233,20 @@ void Pipeline::Engine::prepareStages() {
     for (int64_t next = number + 1; inClip(next) && !frameAt(next).state.metadata.afterGap; ++next)
       ++state.framesAfter;
     if (step.stage)
-      step.stage->prepare(state);
+      prepare(*step.stage, state, number);
     for (const std::vector<Stage*>& branch : step.branches) {
       FrameState copy = state;
       for (Stage* stage : branch)
-        stage->prepare(copy);
+        prepare(*stage, copy, number);
     }
-    if (step.lag == 0)
-      kelvin_ = state.kelvin;
+    if (step.lag == 0 && std::exchange(past_.kelvin, state.kelvin) != state.kelvin)
+      past_.kelvinSetter = step.stage;
   }
 }
 
 void Pipeline::Engine::runTick() {
   Slot& slot = slotOf(ticks_);
-  prepareStages();
+  prepareStages(graph_.steps);
   buffers_->refreshTables(*passes_, static_cast<int>(ticks_ % kFramesInFlight));
   const bool measuring = measures() && inClip(ticks_);
   if (measuring) {
@@ -275,8 +303,48 @@ const Result& Pipeline::Engine::receive() {
 
 void Pipeline::Engine::endClip() {
   ended_ = received_ < submitted_;
-  if (!ended_)
-    submitted_ = ticks_ = received_ = 0;
+  if (ended_ || submitted_ == 0)
+    return;
+  past_.length = submitted_;
+  first_ = submitted_ = ticks_ = received_ = 0;
+}
+
+void Pipeline::Engine::settle() {
+  if (received_ < submitted_)
+    throw Error("a pipeline still holds frames: end its clip and receive them first");
+  endClip();
+  for (compute::Queue* queue : {uploads_.get(), passes_.get(), downloads_.get()})
+    queue->finish();
+}
+
+void Pipeline::Engine::takeOver(Engine& old) {
+  if (old.device_ != device_ || old.graph_.input != graph_.input)
+    throw Error("a pipeline can only take over from one with the same device and input");
+  settle();
+  old.settle();
+  const Past before = std::exchange(old.past_, {});
+  first_ = submitted_ = ticks_ = received_ = before.length;
+  past_ = {.measuredFrom = old.measures() ? before.measuredFrom : first_};
+  if (first_ == 0)
+    return;
+
+  for (const StageRecord& record : plan_.records())
+    past_.stagesFrom[record.stage] = first_;
+  for (const Heir& heir : inherit(old.plan_.records(), *old.buffers_, plan_.records(), *buffers_, first_)) {
+    heir.stage->takeOver(*heir.predecessor);
+    past_.stagesFrom[heir.stage] = before.startOf(heir.predecessor);
+    if (heir.predecessor == before.kelvinSetter) {
+      past_.kelvin = before.kelvin;
+      past_.kelvinSetter = heir.stage;
+    }
+  }
+
+  statistics_ = old.statistics_;
+  for (size_t i = 0; i < slots_.size(); ++i) {
+    slots_[i].statistics.swap(old.slots_[i].statistics);
+    slots_[i].statisticsBlack = old.slots_[i].statisticsBlack;
+    slots_[i].statisticsTaken = old.slots_[i].statisticsTaken;
+  }
 }
 
 Pipeline::Pipeline(std::shared_ptr<compute::Device> device, Plan plan,
@@ -327,6 +395,10 @@ const Result& Pipeline::receive() {
 
 void Pipeline::endClip() {
   engine_->endClip();
+}
+
+void Pipeline::takeOver(Pipeline& old) {
+  engine_->takeOver(*old.engine_);
 }
 
 }  // namespace ispd

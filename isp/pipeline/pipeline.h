@@ -60,6 +60,12 @@ public:
   /// Releases the frames that are held back. Once they are received, a new clip can start, with no history.
   void endClip();
 
+  /// Carries on the clip that `old` last ran, on the same device and input. Neither may hold a frame, so end
+  /// the clip and receive its results first. A stage keeps its history and running state if `old` has one of
+  /// that name with planes like its own, and otherwise starts afresh. Nothing is copied or compiled. `old`
+  /// loses its history, and can take over again later.
+  void takeOver(Pipeline& old);
+
 private:
   class Engine;
   std::unique_ptr<Engine> engine_;

@@ -6,6 +6,7 @@
 #include "isp/base/text.h"
 #include "isp/pipeline/fusion.h"
 #include "isp/pipeline/output_tail.h"
+#include "isp/pipeline/succession.h"
 
 namespace ispd {
 namespace {
@@ -23,16 +24,6 @@ Picture sourcePicture(const FrameFormat& input) {
           .order = input.pixel.order,
           .encoding = hasEncoding ? input.encoding : YuvEncoding{},
           .image = Image::forReading(input, Graph::kInputBuffer)};
-}
-
-void planStage(Planner& planner, const NamedStage& link) {
-  planner.beginStage(link.name);
-  try {
-    link.stage->plan(planner);
-  } catch (const InputError& error) {
-    throw InputError("{}{}stage '{}': {}", link.origin, link.origin.empty() ? "" : ": ", link.name,
-                     error.what());
-  }
 }
 
 PassSummary summarise(const Pass& pass) {
@@ -72,7 +63,25 @@ struct Plan::State {
   Graph graph;
   std::vector<Chain> chains;
   std::vector<Tap> taps;
+  std::vector<StageRecord> records;
+
+  /// `place` tells the stage from its namesakes in other chains.
+  void planStage(Planner& planner, const NamedStage& link, const std::string& place);
 };
+
+void Plan::State::planStage(Planner& planner, const NamedStage& link, const std::string& place) {
+  // The statistics pass goes in at the front, whichever stage asks for it.
+  const auto ownPasses = [&] { return std::span(graph.passes).subspan(graph.statisticsBuffer < 0 ? 0 : 1); };
+  const size_t before = ownPasses().size();
+  planner.beginStage(link.name);
+  try {
+    link.stage->plan(planner);
+  } catch (const InputError& error) {
+    throw InputError("{}{}stage '{}': {}", link.origin, link.origin.empty() ? "" : ": ", link.name,
+                     error.what());
+  }
+  records.emplace_back(place + link.name, *link.stage, ownPasses().subspan(before));
+}
 
 Plan::Plan(const FrameFormat& input, const SensorProfile& sensor, Chain chain, PlanOptions options)
     : state_(std::make_unique<State>(State{options, {input, sensor, options.motion}})) {
@@ -83,7 +92,7 @@ Plan::Plan(const FrameFormat& input, const SensorProfile& sensor, Chain chain, P
   graph.steps.emplace_back();
   state_->taps.push_back({kSourceTap, planner.picture()});
   for (const NamedStage& link : chain) {
-    planStage(planner, link);
+    state_->planStage(planner, link, "");
     graph.steps.push_back({link.stage.get(), planner.lag()});
     state_->taps.push_back({link.name, planner.picture()});
   }
@@ -96,6 +105,14 @@ Plan::~Plan() = default;
 PictureInfo Plan::picture() const {
   const Picture& last = state_->taps.back().picture;
   return {last.model, last.size()};
+}
+
+Stage* Plan::stage(std::string_view name) const {
+  for (const NamedStage& link : state_->chains.front()) {
+    if (link.name == name)
+      return link.stage.get();
+  }
+  return nullptr;
 }
 
 size_t Plan::addOutput(const OutputFormat& format, const std::string& tap, Chain stages) {
@@ -111,8 +128,10 @@ size_t Plan::addOutput(const OutputFormat& format, const std::string& tap, Chain
   Step& step = graph.steps[index];
   Planner planner(graph, state_->taps[index].picture, step.lag);
   std::vector<Stage*>& branch = step.branches.emplace_back();
+  const auto earlier = std::count_if(step.branches.begin(), step.branches.end(),
+                                     [](const auto& other) { return !other.empty(); });
   for (const NamedStage& link : state_->chains.emplace_back(std::move(stages))) {
-    planStage(planner, link);
+    state_->planStage(planner, link, fmt::format("{}/{}/", tap, earlier));
     if (planner.lag() != step.lag)
       throw InputError("stage '{}' holds frames back, so it must be in the main chain", link.name);
     branch.push_back(link.stage.get());
@@ -130,6 +149,20 @@ Readback Plan::addReadback(const Plane& plane) {
   return {graph.outputs.size() - 1, plane};
 }
 
+std::optional<size_t> Plan::addMotionMask() {
+  Graph& graph = state_->graph;
+  for (size_t index = state_->taps.size(); index-- > 0;) {
+    const Plane& remaining = state_->taps[index].picture.remainingNoise.main;
+    if (!remaining)
+      continue;
+    Planner planner(graph, {.model = ColorModel::Mono, .image = {remaining}}, graph.steps[index].lag);
+    const FrameFormat format{PixelFormat::named("GREY"), remaining.size()};
+    graph.outputs.push_back({format, addOutputTail(planner, {format})});
+    return graph.outputs.size() - 1;
+  }
+  return std::nullopt;
+}
+
 void Plan::useStatistics() {
   Planner(state_->graph, {}, 0).useStatistics();
 }
@@ -140,6 +173,10 @@ Graph Plan::compile() const {
   if (state_->options.fuse)
     fuse(graph);
   return graph;
+}
+
+const std::vector<StageRecord>& Plan::records() const {
+  return state_->records;
 }
 
 std::vector<PassSummary> Plan::passes() const {

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "isp/image/output_format.h"
@@ -13,6 +15,7 @@
 namespace ispd {
 
 struct Graph;
+struct StageRecord;
 
 struct NamedStage {
   std::string name;
@@ -55,12 +58,19 @@ public:
   /// What the chain ends with.
   PictureInfo picture() const;
 
+  /// A stage of the main chain, or null.
+  Stage* stage(std::string_view name) const;
+
   /// Adds a tail that scales and packs the picture, and returns its place among a result's frames. The
   /// tail starts at `tap`, or at the end of the chain, and runs `stages` first.
   size_t addOutput(const OutputFormat& format, const std::string& tap = {}, Chain stages = {});
 
   /// Adds an output that is a plane as it stands. A stage of the main chain must have made it.
   Readback addReadback(const Plane& plane);
+
+  /// Adds a GREY output that is white where the last adaptive tnr finds change, and dark where it averages.
+  /// Does nothing if there is no such stage.
+  std::optional<size_t> addMotionMask();
 
   /// Measures every frame, even if no stage asks for it.
   void useStatistics();
@@ -69,6 +79,8 @@ public:
 
   /// The passes as they run: pruned and fused.
   Graph compile() const;
+  /// Of every stage, those of outputs included.
+  const std::vector<StageRecord>& records() const;
 
 private:
   struct State;

@@ -15,6 +15,10 @@ public:
 
   /// Works out a frame's kernel arguments, and records in `frame` what the stage does to the picture.
   virtual void prepare(FrameState& /*frame*/) {}
+
+  /// Copies what prepare() carries from frame to frame. `old` is of the same class, and the earlier frames
+  /// that this stage reads have come from it.
+  virtual void takeOver(const Stage& /*old*/) {}
 };
 
 }  // namespace ispd

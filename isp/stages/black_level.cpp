@@ -52,8 +52,11 @@ public:
     frame.noise.amplify(1 / (frame.white - frame.black));
   }
 
+  void takeOver(const Stage& old) override { guess_ = static_cast<const BlackLevel&>(old).guess_; }
+
 private:
   std::array<float, 4> blackFor(const FrameState& frame) {
+    const std::optional<float> before = std::exchange(guess_, std::nullopt);
     if (!level_.empty()) {
       const auto at = [&](size_t phase) { return level_[phase % level_.size()] / largest_; };
       return {at(0), at(1), at(2), at(3)};
@@ -63,16 +66,17 @@ private:
     // Nothing is darker than black, so the guess falls readily, and rises only to recover from a bad frame.
     constexpr float kRise = 0.002f;
     const float darkest = estimateBlackLevel(*frame.statistics);
-    guess_ =
-        frame.first() || darkest < guess_ ? frame.ease(guess_, darkest) : guess_ + kRise * (darkest - guess_);
-    return {guess_, guess_, guess_, guess_};
+    float guess = frame.first() ? darkest : before.value_or(darkest);
+    guess = darkest < guess ? frame.ease(guess, darkest) : guess + kRise * (darkest - guess);
+    guess_ = guess;
+    return {guess, guess, guess, guess};
   }
 
   std::vector<float> level_;
   std::optional<float> white_;
 
   float largest_ = 1;
-  float guess_ = 0;
+  std::optional<float> guess_;  ///< Empty while the level is known.
   struct {
     std::array<float, 4> scale;
     std::array<float, 4> offset;

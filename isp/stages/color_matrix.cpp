@@ -4,10 +4,6 @@
 namespace ispd {
 namespace {
 
-/// Every Bayer sensor's filters overlap. This undoes less than most need, so that it overdoes none.
-constexpr Matrix3 kTypicalSensor{
-    {{{1.45f, -0.35f, -0.10f}, {-0.22f, 1.42f, -0.20f}, {-0.03f, -0.42f, 1.45f}}}};
-
 class ColorMatrix final : public Stage {
 public:
   Params params() override {

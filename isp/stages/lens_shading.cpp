@@ -47,11 +47,21 @@ public:
         std::abs(1e6f / kelvin - 1e6f / appliedKelvin_) > kUnseenMireds) {
       appliedKelvin_ = kelvin;
       appliedStrength_ = strength_;
-      blend(tables.at(kelvin));
+      outdated_ = true;
+    }
+    if (std::exchange(outdated_, false)) {
+      blend(tables.at(appliedKelvin_));
       fillTable();
     }
     frame.shading = &applied_;
     frame.noise.balance(meanGains_);
+  }
+
+  void takeOver(const Stage& old) override {
+    const auto& before = static_cast<const LensShading&>(old);
+    appliedKelvin_ = before.appliedKelvin_;
+    appliedStrength_ = before.appliedStrength_;
+    outdated_ = true;
   }
 
 private:
@@ -98,6 +108,7 @@ private:
   ShadingTable applied_;
   float appliedKelvin_ = kUsualKelvin;
   float appliedStrength_ = 1;
+  bool outdated_ = true;
   Vector3 meanGains_{};
   Table table_;
 };

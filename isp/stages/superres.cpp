@@ -157,6 +157,8 @@ public:
                          {.sample = 0.66f, .window = scale * scale});
   }
 
+  void takeOver(const Stage& old) override { before_ = static_cast<const Superres&>(old).before_; }
+
 private:
   int blurSize() const { return blurSize_.value_or(2 * scale_ - 1); }
   int blurTaps() const { return blurSize() + scale_ - 1; }

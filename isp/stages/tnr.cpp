@@ -95,6 +95,8 @@ public:
       frame.noise.scaleVariance(luma_.threshold.gain);
   }
 
+  void takeOver(const Stage& old) override { lastExposure_ = static_cast<const Tnr&>(old).lastExposure_; }
+
 private:
   enum class Mode { Adaptive, Threshold };
   enum class Following { Flow, None };

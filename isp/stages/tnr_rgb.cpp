@@ -29,6 +29,10 @@ public:
     frame.noise.scaleVariance(1.0f / kernel_.frames);
   }
 
+  void takeOver(const Stage& old) override {
+    kernel_.frames = static_cast<const TnrRgb&>(old).kernel_.frames;
+  }
+
 private:
   int frames_ = 4;
   Vector3 thresholds_{16, 16, 16};

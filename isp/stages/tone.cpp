@@ -97,11 +97,18 @@ public:
     frame.noise.mix(saturationMatrix());
   }
 
+  void takeOver(const Stage& old) override {
+    const auto& before = static_cast<const Tone&>(old);
+    exposure_ = before.exposure_;
+    following_ = before.following_;
+  }
+
 private:
   enum class Curve { Auto, Camera, Srgb, Bt709, Gamma, Table, Linear };
 
   float gainFor(const FrameState& frame) {
-    if (gain_ || !raw_)
+    const bool starting = !std::exchange(following_, raw_ && !gain_) || frame.first();
+    if (!following_)
       return gain_.value_or(1);
     const float ceiling = planned_ == Curve::Camera ? kShoulderCeiling : 0.95f;
     const float wanted = (frame.white - frame.black) * estimateGain(*frame.statistics, frame.black,
@@ -109,7 +116,7 @@ private:
     // What is followed is the whole exposure, so the gain makes up at once for each step of the sensor's.
     constexpr float kBeyondReach = 16;
     const float whole = std::min(wanted, kBeyondReach * maxGain_) * frame.statistics->taken.exposure();
-    const float followed = frame.first() ? exposure_.jumpTo(whole) : exposure_.follow(whole);
+    const float followed = starting ? exposure_.jumpTo(whole) : exposure_.follow(whole);
     return std::clamp(followed / frame.metadata.exposure(), 1.0f, maxGain_);
   }
 
@@ -175,6 +182,7 @@ private:
 
   bool raw_ = false;
   Curve planned_ = Curve::Linear;
+  bool following_ = false;
   LevelFollower exposure_;
   Table table_;
   ToneParams kernel_;

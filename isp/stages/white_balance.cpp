@@ -42,13 +42,21 @@ public:
       kernel_[i] = frame.balance[colors_[i]];
   }
 
+  void takeOver(const Stage& old) override {
+    const auto& before = static_cast<const WhiteBalance&>(old);
+    measured_ = before.measured_;
+    measuring_ = before.measuring_;
+  }
+
 private:
   Vector3 gainsFor(const FrameState& frame) {
+    const bool starting =
+        !std::exchange(measuring_, gains_.empty() && !frame.sensor->balance) || frame.first();
     if (!gains_.empty())
       return {gains_.front(), gains_.size() == 3 ? gains_[1] : 1, gains_.back()};
     if (frame.sensor->balance)
       return *frame.sensor->balance;
-    if (frame.first()) {
+    if (starting) {
       const ByTemperature<GreyResponse>& greys = frame.sensor->greys;
       const GreyResponse usual = greys.empty() ? GreyResponse{} : greys.at(kUsualKelvin).from;
       measured_ = {1 / usual.red, 1, 1 / usual.blue};
@@ -56,13 +64,14 @@ private:
     const Vector3 target = estimateBalance(*frame.statistics, frame.black, frame.sensor->greys, frame.shading)
                                .value_or(measured_);
     for (size_t c = 0; c < 3; ++c)
-      measured_[c] = frame.ease(measured_[c], target[c]);
+      measured_[c] = starting ? target[c] : frame.ease(measured_[c], target[c]);
     return measured_;
   }
 
   std::vector<float> gains_;
 
   std::array<int, 4> colors_{};
+  bool measuring_ = false;
   Vector3 measured_{1, 1, 1};
   std::array<float, 4> kernel_{};
 };

@@ -190,6 +190,98 @@ TEST_P(Running, GivesTheSameBytesForTheSameClip) {
   }
 }
 
+/// Runs `frames` through each pipeline in turn, going on to the next at each of `swaps`.
+std::vector<Bytes> relay(const std::vector<Pipeline*>& pipelines, const std::vector<Bytes>& frames,
+                         std::vector<int> swaps = {}) {
+  std::vector<FrameMetadata> metadata(frames.size());
+  for (size_t i = 0; i < frames.size(); ++i)
+    metadata[i] = {.exposureMs = 10.0f + i % 3};
+  std::vector<Bytes> results;
+  swaps.push_back(static_cast<int>(frames.size()));
+  for (size_t leg = 0; leg < swaps.size(); ++leg) {
+    Pipeline& pipeline = *pipelines[leg % pipelines.size()];
+    if (leg > 0)
+      pipeline.takeOver(*pipelines[(leg - 1) % pipelines.size()]);
+    const int from = leg > 0 ? swaps[leg - 1] : 0;
+    for (const Outputs& outputs : runClip(pipeline, {frames.begin() + from, frames.begin() + swaps[leg]},
+                                          {metadata.begin() + from, metadata.end()}))
+      results.push_back(outputs.bytes.back());
+  }
+  return results;
+}
+
+Pipeline pipelineOf(const FrameFormat& input, const Stages& stages, const std::string& tap = {},
+                    MotionSettings motion = {}) {
+  Plan plan(input, {}, chainOf(stages), {.motion = motion});
+  plan.addOutput({formatOf("NV12", input.size)});
+  if (!tap.empty())
+    plan.addOutput({formatOf("NV12", input.size)}, tap);
+  return {testDevice(), std::move(plan), compute::DeviceKind::DiscreteGpu};
+}
+
+TEST(TakingOver, ChangesNothingIfTheChainIsTheSame) {
+  const Stages raw{"black_level", "white_balance", "demosaic", "tone", "tnr_rgb", "tnr"};
+  for (const auto& [name, stages] : {std::pair{"SGRBG10P", raw}, {"NV12", {"tnr", "nlm"}}}) {
+    const FrameFormat format = formatOf(name, {67, 35});
+    Pipeline one = pipelineOf(format, stages);
+    Pipeline other = pipelineOf(format, stages);
+    std::vector<Planes> clip = sceneClip(format, 12);
+    // The automatic settings must have something to follow.
+    for (size_t i = 0; i < clip.size(); ++i) {
+      for (double& sample : clip[i].main.samples)
+        sample *= 0.5 - 0.03 * i;
+    }
+    const std::vector<Bytes> frames = packed(format, clip);
+    const std::vector<Bytes> unbroken = relay({&one}, frames);
+    EXPECT_TRUE(relay({&one, &other}, frames, {0, 1, 2, 7, 7, 8}) == unbroken) << name;
+    EXPECT_TRUE(relay({&other}, frames) == unbroken) << name << ", as a new clip";
+  }
+}
+
+TEST(TakingOver, KeepsTheHistoryOfStagesThatStay) {
+  const FrameFormat format = formatOf("NV12", {67, 35});
+  const std::vector<Bytes> frames = packed(format, sceneClip(format, 8));
+  Pipeline wide = pipelineOf(format, {"tnr", "nlm"}, "tnr");
+  Pipeline narrow = pipelineOf(format, {"tnr", "nlm search=5"}, "tnr");
+  EXPECT_TRUE(relay({&wide, &narrow}, frames, {4}) == relay({&wide}, frames));
+}
+
+TEST(TakingOver, KeepsTheHistoryWhenMotionGetsFiner) {
+  const FrameFormat format = formatOf("NV12", {67, 35});
+  const std::vector<Bytes> frames = packed(format, sceneClip(format, 2));
+  Pipeline coarse = pipelineOf(format, {"tnr"}, {}, {.finestLevel = 1});
+  Pipeline fine = pipelineOf(format, {"tnr"}, {}, {.finestLevel = 0});
+  // The first frame makes no use of motion.
+  EXPECT_TRUE(relay({&coarse, &fine}, frames, {1}) == relay({&fine}, frames));
+}
+
+TEST(TakingOver, StartsNewAndChangedStagesAfresh) {
+  const FrameFormat format = formatOf("NV12", {67, 35});
+  const std::vector<Bytes> frames = packed(format, sceneClip(format, 8));
+  Pipeline after = pipelineOf(format, {"tnr"});
+  const std::vector<Bytes> fresh = relay({&after}, {frames.begin() + 3, frames.end()});
+  for (const Stages& stages : {Stages{}, Stages{"tnr mode=threshold motion=none"}}) {
+    Pipeline before = pipelineOf(format, stages);
+    const std::vector<Bytes> swapped = relay({&before, &after}, frames, {3});
+    EXPECT_TRUE(std::equal(fresh.begin(), fresh.end(), swapped.begin() + 3)) << join(stages);
+  }
+}
+
+TEST(MotionMask, IsWhiteWhereThePictureChanges) {
+  const FrameFormat format = formatOf("NV12", {67, 35});
+  EXPECT_FALSE(Plan(format, {}, chainOf({"tnr mode=threshold", "nlm"})).addMotionMask());
+  Plan plan(format, {}, chainOf({"tnr sigma=2 motion=none", "nlm"}));
+  EXPECT_EQ(plan.stage("tone"), nullptr);
+  plan.stage("tnr")->set("frames", "5");
+  ASSERT_EQ(plan.addMotionMask(), 0);
+  Pipeline pipeline(testDevice(), std::move(plan), compute::DeviceKind::DiscreteGpu);
+  std::vector<Bytes> frames(8, Bytes(format.byteSize(), 60));
+  std::fill_n(frames.back().begin(), 10 * format.size.width, 200);
+  const Bytes mask = runClip(pipeline, frames).back().bytes.at(0);
+  EXPECT_EQ(mask.front(), 255);
+  EXPECT_EQ(mask.back(), 255 / 5);
+}
+
 std::string smallSource() {
   Plan plan(formatOf("GREY", {16, 16}), {}, {});
   plan.addOutput({formatOf("GREY", {16, 16})});
