@@ -1,12 +1,13 @@
 #include "daemon/cli/commands.h"
 #include "daemon/cli/run_reports.h"
+#include "daemon/files/recording.h"
 #include "daemon/service/frame_loop.h"
 #include "daemon/service/signals.h"
 
 namespace ispd::cli {
 
 void process(const ProcessOptions& files, const ChainOptions& chain, const StreamOptions& options) {
-  config::Config config = chain.loadFiles();
+  config::Config config = chain.configPath || chain.stages ? chain.loadFiles() : recordedConfig(files.input);
   readFromFile(config, files.input);
   config.sinks = {{.type = "file", .settings = {{"path", files.output, "--output"}}}};
   chain.applyTo(config);

@@ -14,15 +14,22 @@ target_sources(daemon PRIVATE
   png.cpp
   pnm.cpp
   points_csv.cpp
+  recording.cpp
   sample_depth.cpp
   y4m.cpp)
 target_link_libraries(daemon PRIVATE PNG::PNG JPEG::JPEG)
 
 pkg_check_modules(LIBRAW IMPORTED_TARGET libraw_r>=0.20)
-optional_part(DNG "${LIBRAW_FOUND}" "LibRaw (libraw-dev)")
+pkg_check_modules(LIBTIFF IMPORTED_TARGET libtiff-4>=4.3)
+if(LIBRAW_FOUND AND LIBTIFF_FOUND)
+  set(dng_found TRUE)
+endif()
+optional_part(DNG "${dng_found}" "LibRaw and libtiff (libraw-dev, libtiff-dev)")
 if(ISPD_DNG)
   find_package(Eigen3 REQUIRED NO_MODULE)
-  target_sources(daemon PRIVATE dng.cpp dng_color.cpp)
-  target_link_libraries(daemon PRIVATE PkgConfig::LIBRAW Eigen3::Eigen)
+  target_sources(daemon PRIVATE dng.cpp dng_color.cpp dng_writer.cpp)
+  target_link_libraries(daemon PRIVATE PkgConfig::LIBRAW PkgConfig::LIBTIFF Eigen3::Eigen)
   target_compile_definitions(daemon PUBLIC ISPD_DNG)
+else()
+  target_sources(daemon PRIVATE dng_left_out.cpp)
 endif()

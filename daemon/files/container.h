@@ -12,9 +12,11 @@ enum class Container {
   Pnm,
   Jpeg,
   Dng,
+  Recording,
   Foreign,  ///< Well known, but left to FFmpeg: MP4 and the like.
 };
 
+constexpr std::string_view kRecordingMagic = "ISPD-REC ";
 constexpr size_t kLongestMagic = 9;
 
 /// What a file's first kLongestMagic bytes say that it is.

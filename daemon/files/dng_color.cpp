@@ -82,4 +82,9 @@ std::optional<Matrix3> srgbFromBalancedCamera(std::span<const DngCalibration> ca
   return kSrgbFromXyz * inverse(kConesFromXyz) * adaptation * conesFromCamera * Matrix3::diagonal(grey);
 }
 
+DngCalibration calibrationFor(const Matrix3& srgbFromBalanced, const Vector3& neutral) {
+  constexpr int kExifD65 = 21;
+  return {kExifD65, Matrix3::diagonal(neutral) * inverse(srgbFromBalanced) * kSrgbFromXyz};
+}
+
 }  // namespace ispd

@@ -18,4 +18,7 @@ struct DngCalibration {
 std::optional<Matrix3> srgbFromBalancedCamera(std::span<const DngCalibration> calibrations,
                                               const std::optional<Vector3>& neutral);
 
+/// The other way round. It calls the light D65, so that a reader has no change of white to apply.
+DngCalibration calibrationFor(const Matrix3& srgbFromBalanced, const Vector3& neutral);
+
 }  // namespace ispd

@@ -5,6 +5,7 @@
 #include "daemon/files/headerless.h"
 #include "daemon/files/paths.h"
 #include "daemon/files/picture_reader.h"
+#include "daemon/files/recording.h"
 #include "daemon/files/y4m.h"
 #include "isp/base/error.h"
 
@@ -16,7 +17,7 @@ Container identify(InputFile& file, const StatedLayout& stated) {
   const Container named = containerByExtension(file.name());
   if (named == Container::Headerless) {
     // Samples can spell a signature of three or four bytes by chance.
-    const bool certain = found == Container::Y4m || found == Container::Png;
+    const bool certain = found == Container::Y4m || found == Container::Png || found == Container::Recording;
     return certain || !stated.pixel || stated.size.empty() ? found : Container::Headerless;
   }
   if (found != Container::Headerless)
@@ -37,12 +38,15 @@ std::unique_ptr<FrameReader> makeReader(Container container, InputFile file, con
   case Container::Pnm:
   case Container::Jpeg:
     return makePictureReader(std::move(file), container, stated);
+  case Container::Recording:
+    return makeRecordingReader(std::move(file));
   case Container::Dng:
 #ifdef ISPD_DNG
     return makeDngReader(file);
 #else
     throw InputError(
-        "cannot read {}: this build has no DNG support; install LibRaw and build with -DISPD_DNG=ON",
+        "cannot read {}: this build has no DNG support; install LibRaw and libtiff, and build with "
+        "-DISPD_DNG=ON",
         file.name());
 #endif
   case Container::Foreign:

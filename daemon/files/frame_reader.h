@@ -33,9 +33,12 @@ public:
   const FileInfo& info() const { return info_; }
   /// Fills `frame`, of the format's byteSize(). False at the end.
   virtual bool read(std::span<uint8_t> frame) = 0;
+  /// What the file says of the frame that was read last.
+  const FrameMetadata& taken() const { return taken_; }
 
 protected:
   FileInfo info_;
+  FrameMetadata taken_;
 };
 
 /// Chooses the reader by the file's first bytes.

@@ -108,6 +108,15 @@ void OutputFile::commit() {
   temporary_.clear();
 }
 
+void OutputFile::publish() {
+  UniqueFd kept(fcntl(fd_.get(), F_DUPFD_CLOEXEC, 0));
+  if (!kept)
+    failToWrite();
+  commit();
+  target_.clear();
+  fd_.reset(kept.release());
+}
+
 void OutputFile::failToOpen() const {
   if (errno == ENOSPC || errno == EDQUOT || errno == EMFILE || errno == EIO)
     failToWrite();

@@ -26,6 +26,8 @@ public:
   /// Gives up the descriptor ahead of commit(), so that thousands of files can wait for it.
   void close();
   void commit();
+  /// Takes the place of `path` now, and goes on being written there.
+  void publish();
 
 private:
   void openTemporary();

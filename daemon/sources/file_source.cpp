@@ -96,6 +96,9 @@ public:
       checkFitsSequence();
     }
     depthCheck_.inspect(stored_, frame);
+    metadata.exposureMs = reader_->taken().exposureMs;
+    metadata.analogueGain = reader_->taken().analogueGain;
+    metadata.afterGap |= reader_->taken().afterGap;
     metadata.sequence = sequence_++;
     // A header can state a rate so low that the time overflows.
     constexpr double kLatestNs = 9e18;
