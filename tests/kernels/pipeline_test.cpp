@@ -232,9 +232,9 @@ TEST(TakingOver, ChangesNothingIfTheChainIsTheSame) {
         sample *= 0.5 - 0.03 * i;
     }
     const std::vector<Bytes> frames = packed(format, clip);
-    const std::vector<Bytes> unbroken = relay({&one}, frames);
-    EXPECT_TRUE(relay({&one, &other}, frames, {0, 1, 2, 7, 7, 8}) == unbroken) << name;
-    EXPECT_TRUE(relay({&other}, frames) == unbroken) << name << ", as a new clip";
+    const std::vector<Bytes> swapped = relay({&one, &other}, frames, {0, 1, 2, 7, 7, 8});
+    EXPECT_TRUE(relay({&one}, frames) == swapped) << name;
+    EXPECT_TRUE(relay({&other}, frames) == swapped) << name;
   }
 }
 
@@ -242,7 +242,7 @@ TEST(TakingOver, KeepsTheHistoryOfStagesThatStay) {
   const FrameFormat format = formatOf("NV12", {67, 35});
   const std::vector<Bytes> frames = packed(format, sceneClip(format, 8));
   Pipeline wide = pipelineOf(format, {"tnr", "nlm"}, "tnr");
-  Pipeline narrow = pipelineOf(format, {"tnr", "nlm search=5"}, "tnr");
+  Pipeline narrow = pipelineOf(format, {"tnr", "nlm search=3"}, "tnr");
   EXPECT_TRUE(relay({&wide, &narrow}, frames, {4}) == relay({&wide}, frames));
 }
 
