@@ -30,6 +30,12 @@ struct CalibrateOptions {
   std::vector<config::Setting> settings;
 };
 
+struct TuneOptions {
+  std::string instance;
+  std::optional<std::string> socket;
+  std::string listen = "127.0.0.1";
+};
+
 struct InspectOptions {
   std::string input;
   std::optional<std::string> sheet;
@@ -50,6 +56,7 @@ void run(const ChainOptions& chain, const StreamOptions& options);
 void check(const ChainOptions& chain);
 void flow(const FlowOptions& options, const ChainOptions& chain);
 void calibrate(const CalibrateOptions& options, const ChainOptions& chain);
+void tune(const TuneOptions& options);
 void inspect(const InspectOptions& options, const ChainOptions& chain);
 void devices(const DevicesOptions& options);
 void bench(const ChainOptions& chain, const BenchOptions& options);

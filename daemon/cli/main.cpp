@@ -38,6 +38,7 @@ public:
     addInspect();
     addFlow();
     addCalibrate();
+    addTune();
     addBench();
     addCommand("reference", "Print the parameter reference as Markdown.", {}, reference).group("");
   }
@@ -169,6 +170,18 @@ private:
     addText(command, "--report", "FILE.png", "Where to draw the report, if not beside the profile",
             [this](const std::string& path) { calibrate_.report = path; });
     addChainOptions(command);
+  }
+
+  void addTune() {
+    CLI::App& command = addCommand("tune", "Serve a page for tuning a running camera in a browser.",
+                                   {"--instance front", "--listen 0.0.0.0:8642"}, [this] { tune(tune_); });
+    CLI::Option* instance =
+        command.add_option("--instance", tune_.instance, "Which service, if several run")->type_name("NAME");
+    addText(command, "--socket", "PATH", "The service's socket", [this](const std::string& path) {
+      tune_.socket = path;
+    })->excludes(instance);
+    command.add_option("--listen", tune_.listen, "Where to serve, if not on 127.0.0.1:8642")
+        ->type_name("HOST:PORT");
   }
 
   void addBench() {
@@ -309,6 +322,7 @@ private:
   DevicesOptions devices_;
   InspectOptions inspect_;
   FlowOptions flow_;
+  TuneOptions tune_;
   CalibrateOptions calibrate_;
   BenchOptions bench_;
 };

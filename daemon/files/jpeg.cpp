@@ -14,6 +14,12 @@
 namespace ispd {
 namespace {
 
+std::string messageOf(j_common_ptr jpeg) {
+  std::array<char, JMSG_LENGTH_MAX> message{};
+  jpeg->err->format_message(jpeg, message.data());
+  return message.data();
+}
+
 class JpegDecoder {
 public:
   explicit JpegDecoder(InputFile& file) : file_(file) {
@@ -56,10 +62,8 @@ public:
 private:
   static void onError(j_common_ptr jpeg) {
     auto& self = *static_cast<JpegDecoder*>(jpeg->client_data);
-    std::array<char, JMSG_LENGTH_MAX> message{};
-    jpeg->err->format_message(jpeg, message.data());
     self.guard_.callback(
-        [&] { throw InputError("cannot decode {}: {}", self.file_.name(), message.data()); });
+        [&] { throw InputError("cannot decode {}: {}", self.file_.name(), messageOf(jpeg)); });
   }
 
   /// libjpeg only warns of lost pixels, and makes up others.
@@ -105,10 +109,75 @@ private:
   std::array<JOCTET, 4096> buffer_{};
 };
 
+class JpegEncoder {
+public:
+  JpegEncoder() {
+    jpeg_.err = jpeg_std_error(&errors_);
+    jpeg_.client_data = this;
+    errors_.error_exit = onError;
+    destination_.init_destination = [](j_compress_ptr jpeg) { onFull(jpeg); };
+    destination_.empty_output_buffer = onFull;
+    destination_.term_destination = [](j_compress_ptr) {};
+  }
+  JpegEncoder(const JpegEncoder&) = delete;
+  JpegEncoder& operator=(const JpegEncoder&) = delete;
+  ~JpegEncoder() { jpeg_destroy_compress(&jpeg_); }
+
+  std::string encode(const FrameView& frame, int quality) {
+    const size_t stride = frame.format->planes().front().stride;
+    guard_.run([&] {
+      jpeg_create_compress(&jpeg_);
+      jpeg_.dest = &destination_;
+      jpeg_.image_width = frame.format->size.width;
+      jpeg_.image_height = frame.format->size.height;
+      jpeg_.input_components = 3;
+      jpeg_.in_color_space = JCS_RGB;
+      jpeg_set_defaults(&jpeg_);
+      jpeg_set_quality(&jpeg_, quality, TRUE);
+      if (quality > 90)
+        jpeg_.comp_info[0].h_samp_factor = jpeg_.comp_info[0].v_samp_factor = 1;
+      jpeg_start_compress(&jpeg_, TRUE);
+      while (jpeg_.next_scanline < jpeg_.image_height) {
+        auto* row = const_cast<JSAMPROW>(&frame.bytes[jpeg_.next_scanline * stride]);
+        jpeg_write_scanlines(&jpeg_, &row, 1);
+      }
+      jpeg_finish_compress(&jpeg_);
+    });
+    bytes_.resize(bytes_.size() - destination_.free_in_buffer);
+    return std::move(bytes_);
+  }
+
+private:
+  static void onError(j_common_ptr jpeg) {
+    static_cast<JpegEncoder*>(jpeg->client_data)->guard_.callback([&] {
+      throw Error("cannot encode a JPEG: {}", messageOf(jpeg));
+    });
+  }
+
+  static boolean onFull(j_compress_ptr jpeg) {
+    constexpr size_t kStep = 65536;
+    auto& self = *static_cast<JpegEncoder*>(jpeg->client_data);
+    self.guard_.callback([&] { self.bytes_.append(kStep, '\0'); });
+    self.destination_.next_output_byte = reinterpret_cast<JOCTET*>(&self.bytes_[self.bytes_.size() - kStep]);
+    self.destination_.free_in_buffer = kStep;
+    return TRUE;
+  }
+
+  JumpGuard guard_;
+  jpeg_compress_struct jpeg_{};
+  jpeg_error_mgr errors_{};
+  jpeg_destination_mgr destination_{};
+  std::string bytes_;
+};
+
 }  // namespace
 
 DecodedPicture decodeJpeg(InputFile& file) {
   return JpegDecoder(file).decode();
+}
+
+std::string encodeJpeg(const FrameView& frame, int quality) {
+  return JpegEncoder().encode(frame, quality);
 }
 
 }  // namespace ispd

@@ -1,0 +1,48 @@
+// Whatever comes from a device or a file reaches the page through textContent, and so is never markup.
+
+/** @param {string} id */
+export function byId(id) {
+  const element = document.getElementById(id);
+  if (!element) throw new Error(`the page has no #${id}`);
+  return element;
+}
+
+/**
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag
+ * @param {Partial<HTMLElementTagNameMap[Tag]>} properties
+ * @param {(Node | string)[]} children
+ * @returns {HTMLElementTagNameMap[Tag]}
+ */
+export function make(tag, properties = {}, ...children) {
+  const element = Object.assign(document.createElement(tag), properties);
+  element.append(...children);
+  return element;
+}
+
+/** @param {unknown} error */
+export function messageOf(error) {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** @param {number} ms */
+export function sleep(ms) {
+  return new Promise((resolve) => setTimeout(resolve, ms));
+}
+
+/** Waits while the page is out of sight, so that the camera does no work for it. */
+export async function untilVisible() {
+  while (document.hidden)
+    await new Promise((resolve) => document.addEventListener("visibilitychange", resolve, {once: true}));
+}
+
+/**
+ * Shows a message until the next one.
+ * @param {string} message Empty for none.
+ * @param {boolean} failed
+ */
+export function notify(message, failed = false) {
+  byId("message").textContent = message;
+  byId("notice").hidden = !message;
+  byId("notice").classList.toggle("failed", failed);
+}

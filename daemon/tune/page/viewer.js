@@ -1,0 +1,176 @@
+// The preview: its views, its zoom, and the corners of a chart.
+
+import {nextFrame} from "./daemon.js";
+import {byId, make, messageOf, sleep, untilVisible} from "./dom.js";
+import {forgetBestFocus, showFrameFacts} from "./meters.js";
+
+/** At most 15 frames a second, to spare the camera's processor and the link. */
+const FRAME_MS = 66;
+const RETRY_MS = 500;
+const CORNERS = ["dark skin (brown)", "bluish green", "black", "white"];
+
+/**
+ * @param {number} value
+ * @param {number} margin
+ */
+function withinUnit(value, margin = 0) {
+  return Math.min(Math.max(value, margin), 1 - margin);
+}
+
+/**
+ * Makes a row of buttons of which one is pressed, and presses the first.
+ * @param {string} id
+ * @param {(value: string) => void} choose
+ */
+function segments(id, choose) {
+  const buttons = [...byId(id).querySelectorAll("button")];
+  for (const button of buttons) {
+    button.onclick = () => {
+      for (const other of buttons) other.setAttribute("aria-pressed", String(other === button));
+      choose(button.value);
+    };
+  }
+  buttons[0].click();
+}
+
+export class Viewer {
+  /** @param {(corners: number[][]) => Promise<unknown>} calibrate */
+  constructor(calibrate) {
+    this.calibrate = calibrate;
+    this.view = "";
+    /** The screen's pixels for each of the picture's; 0 fits it. */
+    this.zoom = 0;
+    this.centre = [0.5, 0.5];
+    this.split = 0.5;
+    /** @type {number[][]} In the raw frame's pixels. */
+    this.corners = [];
+    /** @type {import("./daemon.js").FrameFacts | null} Of the frame on show, if that is of this view. */
+    this.facts = null;
+
+    segments("views", (view) => {
+      this.view = view;
+      this.corners = [];
+      this.facts = null;
+      this.drawOverlay();
+    });
+    segments("zooms", (zoom) => {
+      this.zoom = Number(zoom);
+      this.drawOverlay();
+    });
+    this.followPointer();
+  }
+
+  async run() {
+    for (;;) {
+      await untilVisible();
+      const pause = sleep(FRAME_MS);
+      try {
+        await this.showNext();
+      } catch (error) {
+        byId("curtain").textContent = messageOf(error);
+        await sleep(RETRY_MS);
+      }
+      await pause;
+    }
+  }
+
+  async showNext() {
+    const {view, zoom, split, centre: [x, y]} = this;
+    const {clientWidth, clientHeight} = byId("stage");
+    const density = devicePixelRatio / (zoom || 1);
+    const frame = await nextFrame({view, zoomed: zoom > 0 ? 1 : 0, split, x, y,
+      width: Math.floor(clientWidth * density), height: Math.floor(clientHeight * density)});
+    byId("curtain").textContent = frame ? "" : "Waiting for a frame";
+    if (!frame) return;
+
+    const {picture, facts} = frame;
+    const canvas = /** @type {HTMLCanvasElement} */ (byId("preview"));
+    Object.assign(canvas, {width: picture.width, height: picture.height});
+    /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d")).drawImage(picture, 0, 0);
+    picture.close();
+    const scale = zoom > 0 ? 1 / density : Math.min(clientWidth / canvas.width, clientHeight / canvas.height);
+    Object.assign(byId("picture").style, {width: `${canvas.width * scale}px`, height: `${canvas.height * scale}px`});
+
+    // Figures from different parts of the picture do not compare.
+    if (!this.facts || String(facts.region) !== String(this.facts.region)) forgetBestFocus();
+    this.facts = view === this.view ? facts : null;
+    showFrameFacts(facts);
+    this.drawOverlay();
+  }
+
+  followPointer() {
+    const picture = byId("picture");
+    picture.onpointerdown = (down) => {
+      if (!this.facts || down.button !== 0) return;
+      const {size, region} = this.facts;
+      const box = picture.getBoundingClientRect();
+      const pixelAt = (/** @type {PointerEvent} */ event) => [
+        region[0] + (event.clientX - box.left) / box.width * region[2],
+        region[1] + (event.clientY - box.top) / box.height * region[3]];
+      const start = pixelAt(down);
+      const onDivider = byId("divider").contains(/** @type {Node} */ (down.target));
+      let dragged = onDivider;
+
+      picture.setPointerCapture(down.pointerId);
+      picture.onpointermove = (move) => {
+        dragged = dragged || Math.hypot(move.clientX - down.clientX, move.clientY - down.clientY) > 5;
+        if (onDivider) {
+          this.split = withinUnit((move.clientX - box.left) / box.width, 0.02);
+          this.drawOverlay();
+        } else if (dragged && this.zoom > 0) {
+          this.centre = pixelAt(move).map((now, axis) =>
+            withinUnit((region[axis] + region[axis + 2] / 2 + start[axis] - now) / size[axis]));
+        }
+      };
+      picture.onpointerup = () => {
+        if (dragged) return;
+        if (this.view === "chart") {
+          this.addCorner(start);
+        } else if (this.zoom === 0) {
+          this.centre = start.map((place, axis) => withinUnit(place / size[axis]));
+          byId("zooms").querySelectorAll("button")[1].click();
+        }
+      };
+    };
+    picture.onlostpointercapture = () => {
+      picture.onpointermove = picture.onpointerup = null;
+    };
+  }
+
+  /** @param {number[]} corner */
+  async addCorner(corner) {
+    if (this.corners.length === CORNERS.length) return;
+    this.corners.push(corner);
+    this.drawOverlay();
+    if (this.corners.length < CORNERS.length) return;
+    await this.calibrate(this.corners);
+    this.corners = [];
+    this.drawOverlay();
+  }
+
+  drawOverlay() {
+    byId("picture").classList.toggle("zoomed", this.zoom > 0);
+    byId("picture").classList.toggle("picking", this.view === "chart");
+    byId("divider").hidden = this.view !== "split";
+    byId("divider").style.left = `${100 * this.split}%`;
+    byId("hint").textContent = this.hint();
+    const [left, top, width, height] = this.facts ? this.facts.region : [0, 0, 1, 1];
+    byId("marks").replaceChildren(...this.corners.map(([x, y], index) => {
+      const mark = make("span", {}, String(index + 1));
+      Object.assign(mark.style, {left: `${100 * (x - left) / width}%`, top: `${100 * (y - top) / height}%`});
+      return mark;
+    }));
+  }
+
+  hint() {
+    const next = this.corners.length;
+    if (this.view === "chart")
+      return next < CORNERS.length ? `Corner ${next + 1} of 4: pick the middle of the ${CORNERS[next]} patch.` :
+        "Measuring the chart\u2026";
+    if (this.view === "motion")
+      return this.facts && !this.facts.has_motion ? "There is no motion mask: it needs the tnr stage." :
+        "Orange is change, which tnr does not average.";
+    if (this.view === "split") return "Drag the line to compare.";
+    return this.zoom > 0 ? "Drag to look around." : "Pick a spot to see it at 1:1.";
+  }
+}

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <array>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <string_view>
+
+#include "daemon/service/clock.h"
+#include "daemon/tune/http.h"
+
+namespace ispd {
+class ControlClient;
+}
+
+namespace ispd::tune {
+
+/// The page, and what it asks of the service at a socket, which may come and go. For any thread.
+class Site {
+public:
+  explicit Site(std::string socketPath);
+  ~Site();
+
+  void warnIfAbsent() const;
+  Response answer(std::string_view resource, const Request& request);
+  /// Ends the watches that no page has asked for a frame of lately. Call it a few times a second.
+  void dropIdleWatches();
+
+private:
+  struct Watcher {
+    std::mutex mutex;
+    std::unique_ptr<ControlClient> client;
+    Clock::time_point lastUse;
+  };
+
+  Response frame(const Fields& query);
+  Response command(const std::string& body) const;
+
+  std::string socketPath_;
+  /// One for each look, so that two pages do not keep replacing each other's watch.
+  std::array<Watcher, 4> watchers_;
+};
+
+}  // namespace ispd::tune
