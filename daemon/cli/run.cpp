@@ -7,16 +7,19 @@
 namespace ispd::cli {
 
 void run(const ChainOptions& chain, const StreamOptions& options) {
-  config::Config config = chain.loadFiles();
-  chain.applyTo(config);
+  Layers layers{.readFiles = [&] { return chain.loadFiles(); },
+                .applyCommandLine = [&](config::Config& config) { chain.applyTo(config); },
+                .store = SavedTuning::forConfiguration(chain.configPath.value_or(""))};
+  layers.read();
   compute::prepareProcess();
   // It comes first and goes last, since opening and closing a device can be what hangs.
   StopDeadline deadline;
   catchStopSignals();
-  Job job = prepareJob(config, RunReports::outputsOf(options));
+  catchReloadSignal();
+  Job job = prepareJob(layers.merged(), RunReports::outputsOf(options));
   RunReports reports(job, options);
   Surroundings surroundings = Surroundings::real(job);
-  Service service(std::move(job),
+  Service service(std::move(job), std::move(layers),
                   {.frameLimit = options.frames,
                    .timing = options.timings,
                    .extendPlan = std::bind_front(&RunReports::extendPlan, &reports),

@@ -105,7 +105,7 @@ std::vector<Section> Config::chain(const std::vector<std::string>& defaultChain)
   }
 
   for (const Setting& setting : stageSettings) {
-    if (deliver(setting, with({}, result)))
+    if (deliver(setting, with({}, result)) || setting.layer == kSavedLayer)
       continue;
     // A file's setting may be for a stage that --stages leaves out.
     if (setting.layer == kCommandLineLayer || !deliver(setting, with({}, listed)))

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "daemon/config/compute_settings.h"
 #include "daemon/sensors/lookup.h"
 #include "daemon/sinks/registry.h"
 #include "daemon/sources/registry.h"
@@ -16,18 +17,25 @@ std::unique_ptr<T> makeUnlessDisabled(const Section& section,
   std::unique_ptr<T> made = withOrigin(section.origin, [&] { return create(section.type); });
   bool enabled = true;
   Params params = made->params();
-  params.emplace_back("enabled", &enabled, "Whether it takes part.");
+  params.push_back(enabledParam(&enabled));
   section.applyTo(params);
   return enabled ? std::move(made) : nullptr;
 }
 
 }  // namespace
 
+Param enabledParam(bool* value) {
+  return Param("enabled", value, "Whether it takes part.").rebuilds();
+}
+
+Param onDemandParam(bool* value) {
+  return {"on_demand", value, "Whether it stays off while no loopback has a reader."};
+}
+
 compute::DeviceRequest makeDeviceRequest(const Section& section) {
-  compute::DeviceRequest request;
-  section.applyTo({{"backend", &request.backend, {"auto", "opencl", "cuda"}, "How to reach the device."},
-                   {"device", &request.name, "Part of the device's name."}});
-  return request;
+  ComputeSettings settings;
+  section.applyTo(settings.params());
+  return settings.device;
 }
 
 ExposureSettings makeExposureSettings(const Section& section) {
@@ -47,22 +55,28 @@ MotionSettings makeMotionSettings(const Section& section) {
 ConfiguredSource makeSource(const Section& section, const std::optional<Setting>& sensor) {
   ConfiguredSource made{withOrigin(section.origin, [&] { return createSource(section.type); })};
   Params params = made.source->params();
-  params.emplace_back("on_demand", &made.onDemand, "Whether it stays off while no loopback has a reader.");
+  params.push_back(onDemandParam(&made.onDemand));
   section.applyTo(params);
   made.source->setControlFacts(controlFactsFor(sensor));
   return made;
 }
 
-Chain makeChain(const std::vector<Section>& sections) {
-  Chain chain;
+std::vector<std::string> stageNames(const std::vector<Section>& sections) {
+  std::vector<std::string> names;
   std::map<std::string, int> uses;
   for (const Section& section : sections) {
-    std::unique_ptr<Stage> stage = makeUnlessDisabled(section, createStage);
-    // Taps go by name, so a repeated stage needs one of its own.
     const int use = ++uses[section.label()];
-    const std::string name = use == 1 ? section.label() : fmt::format("{}_{}", section.label(), use);
-    if (stage)
-      chain.push_back({name, std::move(stage), section.origin});
+    names.push_back(use == 1 ? section.label() : fmt::format("{}_{}", section.label(), use));
+  }
+  return names;
+}
+
+Chain makeChain(const std::vector<Section>& sections) {
+  const std::vector<std::string> names = stageNames(sections);
+  Chain chain;
+  for (size_t i = 0; i < sections.size(); ++i) {
+    if (std::unique_ptr<Stage> stage = makeUnlessDisabled(sections[i], createStage))
+      chain.push_back({names[i], std::move(stage), sections[i].origin});
   }
   return chain;
 }

@@ -12,6 +12,10 @@
 /// Sections to configured objects. Each function throws InputError, with the origin of what is wrong.
 namespace ispd::config {
 
+/// The switches that every stage and sink, and every source, has besides its own parameters.
+Param enabledParam(bool* value);
+Param onDemandParam(bool* value);
+
 compute::DeviceRequest makeDeviceRequest(const Section& section);
 ExposureSettings makeExposureSettings(const Section& section);
 MotionSettings makeMotionSettings(const Section& section);
@@ -23,6 +27,8 @@ struct ConfiguredSource {
 /// `sensor` is the configuration's, and may give a camera its gain law and delays.
 ConfiguredSource makeSource(const Section& section, const std::optional<Setting>& sensor = {});
 
+/// Taps go by name, so a repeated stage gets one of its own.
+std::vector<std::string> stageNames(const std::vector<Section>& sections);
 /// Disabled stages are checked too, and left out.
 Chain makeChain(const std::vector<Section>& sections);
 

@@ -15,6 +15,8 @@ Size halfSize(Size picture) {
   return {kWidest, divideUp(picture.height * kWidest, picture.width)};
 }
 
+}  // namespace
+
 Chain plainDevelopment(const FrameFormat& input, const std::vector<config::Section>& chain) {
   if (!input.isRaw())
     return {};
@@ -28,8 +30,6 @@ Chain plainDevelopment(const FrameFormat& input, const std::vector<config::Secti
   stages.push_back({.type = "tone", .settings = {{"curve", "srgb"}}});
   return config::makeChain(stages);
 }
-
-}  // namespace
 
 void BeforeAfter::extendPlan(Plan& plan, const FrameFormat& input,
                              const std::vector<config::Section>& stages) {

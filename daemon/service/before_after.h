@@ -8,6 +8,9 @@
 
 namespace ispd {
 
+/// The least work that makes a frame viewable, with the black level of `chain`.
+Chain plainDevelopment(const FrameFormat& input, const std::vector<config::Section>& chain);
+
 /// The latest frame twice, side by side: with the least work that makes it viewable, and after the chain.
 class BeforeAfter {
 public:

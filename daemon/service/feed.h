@@ -25,6 +25,10 @@ public:
   bool ended() const { return ended_; }
   const StreamInfo& stream() const { return stream_; }
 
+  /// Changes a live parameter of a source that is open.
+  void set(std::string_view name, std::string_view text) { source_->set(name, text); }
+  Clock::duration period() const;
+
   void open();
   void close();
 
@@ -34,7 +38,6 @@ public:
   void expose(const Result& result);
 
 private:
-  Clock::duration period() const;
   bool waitForCamera();
   bool waitForTurn();
 

@@ -60,9 +60,12 @@ void refuseOverlaps(const std::vector<std::string>& inputs, const std::vector<st
 }
 
 PlannedChain planChain(const config::Config& config, const StreamInfo& stream) {
-  std::vector<config::Section> stages = config.chain(defaultChain(stream.format));
-  Plan plan(stream.format, sensorProfileFor(config.sensor, stream), config::makeChain(stages),
-            {.motion = config::makeMotionSettings(config.motion)});
+  return planChain(config, stream.format, sensorProfileFor(config.sensor, stream));
+}
+
+PlannedChain planChain(const config::Config& config, const FrameFormat& input, const SensorProfile& sensor) {
+  std::vector<config::Section> stages = config.chain(defaultChain(input));
+  Plan plan(input, sensor, config::makeChain(stages), {.motion = config::makeMotionSettings(config.motion)});
   return {std::move(stages), std::move(plan)};
 }
 
@@ -72,8 +75,7 @@ Job prepareJob(const config::Config& config, const std::vector<Setting>& otherOu
                      config.files.at(0));
   compute::DeviceRequest device = config::makeDeviceRequest(config.compute);
   const ExposureSettings exposure = config::makeExposureSettings(config.exposure);
-  config::ConfiguredSource configured = config::makeSource(config.source, config.sensor);
-  std::unique_ptr<Source>& source = configured.source;
+  std::unique_ptr<Source> source = config::makeSource(config.source, config.sensor).source;
   std::vector<Output> outputs = makeOutputs(config);
 
   std::vector<Setting> paths;
@@ -112,7 +114,7 @@ Job prepareJob(const config::Config& config, const std::vector<Setting>& otherOu
       chain.plan.addOutput(output.format);
     });
   }
-  return {config, std::move(device), exposure, std::move(source), std::move(absence), configured.onDemand,
+  return {config, std::move(device), exposure, std::move(source), std::move(absence),
           stream, std::move(chain),  picture,  std::move(outputs)};
 }
 

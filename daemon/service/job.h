@@ -31,6 +31,7 @@ struct PlannedChain {
 
 /// The configuration's chain for a stream, with no outputs yet. Throws InputError.
 PlannedChain planChain(const config::Config& config, const StreamInfo& stream);
+PlannedChain planChain(const config::Config& config, const FrameFormat& input, const SensorProfile& sensor);
 
 /// A configuration that has passed every check: the source is open, and nothing has been written.
 struct Job {
@@ -40,7 +41,6 @@ struct Job {
   /// Null for a camera that could not be opened. Then `absence` says why, and the stream is a stand-in.
   std::unique_ptr<Source> source;
   std::string absence;
-  bool onDemand = true;
   StreamInfo stream;
   PlannedChain chain;
   PictureInfo picture;

@@ -128,6 +128,7 @@ private:
     const bool wanted = watched_ || !sink_.isOnDemand();
     if (std::exchange(state_.wantsFrames, wanted) != wanted)
       demand_.ring();
+    state_.hasReader = watched_ && sink_.isOnDemand();
     state_.format = output_.format;
     state_.problem = retry_.problem();
     answered_ = offer.number;

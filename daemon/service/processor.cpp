@@ -6,7 +6,8 @@ Pipeline* Processor::pipelineFor(const FrameFormat& input) const {
   return current_ && current_->recipe.input == input ? current_->pipeline.get() : nullptr;
 }
 
-void Processor::startBuild(Recipe recipe, Plan plan) {
+void Processor::startBuild(Recipe recipe, Plan plan, const ViewOutputs& views) {
+  buildRecipe_ = recipe;
   buildStart_ = Clock::now();
   next_ = std::async(
       std::launch::async,
@@ -14,18 +15,37 @@ void Processor::startBuild(Recipe recipe, Plan plan) {
         if (!built.device)
           built.device = openDevice_();
         built.pipeline = std::make_unique<Pipeline>(built.device, std::move(planned));
-        built.pipeline->setTiming(timing_);
         return built;
       },
-      Built{std::move(recipe), current_ ? current_->device : nullptr}, std::move(plan));
+      Built{std::move(recipe), views, current_ ? current_->device : nullptr}, std::move(plan));
 }
 
 bool Processor::waitForBuild(Clock::duration timeout) const {
   return next_.wait_for(timeout) == std::future_status::ready;
 }
 
-void Processor::takeBuild() {
-  current_.emplace(next_.get());
+void Processor::takeBuild(const Delivery& deliver) {
+  Built built = next_.get();
+  drain(true, deliver);
+  if (current_ && current_->device == built.device && current_->recipe.input == built.recipe.input)
+    built.pipeline->takeOver(*current_->pipeline);
+  current_.emplace(std::move(built));
+}
+
+bool Processor::precompiling() const {
+  return precompiled_.valid() && precompiled_.wait_for(Clock::duration{}) != std::future_status::ready;
+}
+
+void Processor::precompile(std::vector<Plan> plans) {
+  precompiled_ = std::async(
+      std::launch::async,
+      [this](std::shared_ptr<compute::Device> held, std::vector<Plan> left) {
+        // The arguments live as long as the future, and the device must be free to close before that.
+        const std::shared_ptr<compute::Device> device = std::move(held);
+        for (auto plan = left.begin(); plan != left.end() && !ending_; ++plan)
+          const Pipeline unused(device, std::move(*plan));
+      },
+      current_ ? current_->device : nullptr, std::move(plans));
 }
 
 void Processor::release() {
@@ -33,16 +53,16 @@ void Processor::release() {
   current_.reset();
 }
 
-void Processor::drain(bool endClip, const std::function<void(const Result&)>& deliver) {
+void Processor::drain(bool endClip, const Delivery& deliver) {
   if (!current_)
     return;
   if (endClip)
     current_->pipeline->endClip();
   while (current_->pipeline->pending()) {
     const Result& result = current_->pipeline->receive();
-    if (timing_)
+    if (!result.passMs.empty())
       current_->times.add(result.passMs);
-    deliver(result);
+    deliver(result, current_->views);
   }
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <functional>
 #include <future>
 #include <memory>
@@ -7,6 +8,7 @@
 
 #include "daemon/service/clock.h"
 #include "daemon/service/timing_report.h"
+#include "daemon/service/watchers.h"
 #include "isp/pipeline/pipeline.h"
 
 namespace ispd {
@@ -14,8 +16,9 @@ namespace ispd {
 /// What a pipeline is built for.
 struct Recipe {
   FrameFormat input;
-  std::string sensorName;
+  std::string shape;
   std::vector<OutputFormat> outputs;
+  Views views;
 
   bool operator==(const Recipe&) const = default;
 };
@@ -24,25 +27,37 @@ struct Recipe {
 class Processor {
 public:
   using DeviceOpener = std::function<std::shared_ptr<compute::Device>()>;
+  using Delivery = std::function<void(const Result&, const ViewOutputs&)>;
 
-  Processor(DeviceOpener openDevice, bool timing) : openDevice_(std::move(openDevice)), timing_(timing) {}
+  explicit Processor(DeviceOpener openDevice) : openDevice_(std::move(openDevice)) {}
+  Processor(const Processor&) = delete;
+  Processor& operator=(const Processor&) = delete;
+  ~Processor() { ending_ = true; }
 
   /// Null unless there is a pipeline that takes such frames.
   Pipeline* pipelineFor(const FrameFormat& input) const;
-  bool hasPipelineFor(const Recipe& recipe) const { return current_ && current_->recipe == recipe; }
+  /// Null while there is no pipeline.
+  const Recipe* recipe() const { return current_ ? &current_->recipe : nullptr; }
 
   bool building() const { return next_.valid(); }
+  /// Of the last build that was started.
+  const Recipe& buildRecipe() const { return buildRecipe_; }
   Clock::duration buildTime() const { return building() ? Clock::now() - buildStart_ : Clock::duration{}; }
-  void startBuild(Recipe recipe, Plan plan);
+  void startBuild(Recipe recipe, Plan plan, const ViewOutputs& views);
   bool waitForBuild(Clock::duration timeout) const;
-  /// Puts the finished pipeline in the old one's place, or throws why there is none.
-  void takeBuild();
+  /// Puts the finished pipeline in the old one's place, with its history, once `deliver` has had the old
+  /// one's last frames. If the build has failed, it throws why and changes nothing.
+  void takeBuild(const Delivery& deliver);
 
-  /// Lets go of the device. A build goes on.
+  bool precompiling() const;
+  /// Gets these plans' kernels into the cache, on the side. There must be a pipeline.
+  void precompile(std::vector<Plan> plans);
+
+  /// Lets go of the device. Work on the side goes on.
   void release();
 
   /// Hands over every result that is due. With `endClip`, those that stages hold back are due too.
-  void drain(bool endClip, const std::function<void(const Result&)>& deliver);
+  void drain(bool endClip, const Delivery& deliver);
 
   /// Of the present pipeline, or else the last one.
   std::optional<TimingReport> report() const;
@@ -50,17 +65,20 @@ public:
 private:
   struct Built {
     Recipe recipe;
+    ViewOutputs views;
     std::shared_ptr<compute::Device> device;
     std::unique_ptr<Pipeline> pipeline;
     PassTimes times;
   };
 
   DeviceOpener openDevice_;
-  bool timing_;
   std::optional<Built> current_;
   std::optional<TimingReport> lastReport_;
-  std::future<Built> next_;
+  Recipe buildRecipe_;
   Clock::time_point buildStart_;
+  std::atomic<bool> ending_ = false;
+  std::future<Built> next_;
+  std::future<void> precompiled_;
 };
 
 }  // namespace ispd

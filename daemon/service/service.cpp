@@ -35,45 +35,63 @@ Surroundings Surroundings::real(const Job& job) {
           ispd::stopRequested, ispd::stateFolder()};
 }
 
-Service::Service(Job job, ServiceOptions options, Surroundings surroundings)
-    : config_(std::move(job.config)),
-      options_(std::move(options)),
+Service::Service(Job job, Layers layers, ServiceOptions options, Surroundings surroundings)
+    : options_(std::move(options)),
       surroundings_(std::move(surroundings)),
       exposure_(job.exposure),
-      onDemand_(job.onDemand),
       realTime_(isRealTime(job)),
       firstPicture_(job.picture),
-      processor_(surroundings_.openDevice, options_.timing),
+      processor_(surroundings_.openDevice),
       feed_(surroundings_.makeSource, std::move(job.source), job.stream, exposure_,
             surroundings_.stateFolder),
       sinks_(std::move(job.outputs), realTime_, wakeup_),
+      controller_(std::move(layers), job.stream, wakeup_),
+      variants_(controller_.wanted(), realTime_),
+      appliedToSource_(variants_.wanted()),
       suspended_(surroundings_.timeSuspended()) {}
 
-void Service::run() {
+void Service::run() try {
   sinks_.showCaption(kStarting);
   sinks_.offer(feed_.stream(), firstPicture_);
   while (!surroundings_.stopRequested() && frames_ != options_.frameLimit && !feed_.ended() &&
-         sinks_.anyAlive()) {
-    // Waiting for a camera or a reader is progress. A hung device keeps the loop from coming here.
-    constexpr auto kLongestBuild = 10min;
-    if (processor_.buildTime() < kLongestBuild)
-      notifier_.progress();
-    noticeResume();
-    const bool wanted = isWanted();
-    if (!wanted && warmedUp_ && !processor_.building())
-      idle();
-    else
-      work(wanted);
-  }
+         sinks_.anyAlive())
+    step();
+  controller_.close();
   Notifier::stopping();
-  deliver(true);
+  processor_.drain(true, delivery());
   feed_.close();
+} catch (...) {
+  controller_.close();
+  throw;
+}
+
+void Service::step() {
+  // Waiting for a camera or a reader is progress. A hung device keeps the loop from coming here.
+  constexpr auto kLongestBuild = 10min;
+  if (processor_.buildTime() < kLongestBuild)
+    notifier_.progress();
+  noticeResume();
+  serveReloadSignal([this] { return controller_.reloadInBackground(); });
+
+  const std::shared_ptr<const Setup> before = variants_.wanted();
+  variants_.setWanted(controller_.wanted());
+  const Setup& setup = *variants_.wanted();
+  warmedUp_ = warmedUp_ && setup.shape == before->shape;
+  if (feed_.isOpen() && setup.picture.size != before->picture.size)
+    sinks_.offer(feed_.stream(), setup.picture);
+
+  const bool wanted = isWanted();
+  if (!wanted && warmedUp_ && !processor_.building())
+    idle();
+  else
+    work(wanted);
 }
 
 bool Service::isWanted() {
   // Browsers close a camera and open it again at once.
   constexpr auto kLinger = 1s;
-  const bool wanted = !onDemand_ || sinks_.wantFrames();
+  const bool wanted = !variants_.wanted()->isOn("source.on_demand") || sinks_.wantFrames() ||
+                      controller_.watchers().wanted().any();
   if (wanted)
     lastWanted_ = Clock::now();
   return wanted || (streaming_ && Clock::now() < lastWanted_ + kLinger);
@@ -86,7 +104,8 @@ void Service::idle() {
   sinks_.showCaption(kStarting);
   cameraRetry_.hurry();
   computeRetry_.hurry();
-  report("Idle until a reader comes");
+  controller_.answer(variants_.wanted());
+  report("idle", "Idle until a reader comes");
   notifier_.ready();
   wakeup_.waitUntil(Clock::now() + kNap);
 }
@@ -94,8 +113,9 @@ void Service::idle() {
 void Service::work(bool wanted) {
   if (const Clock::time_point due = std::max(cameraRetry_.due(), computeRetry_.due()); Clock::now() < due) {
     const bool camera = due == cameraRetry_.due();
-    report(camera ? "Waiting for the camera: " + cameraRetry_.problem()
-                  : "Waiting for the compute device: " + computeRetry_.problem());
+    controller_.answer(variants_.wanted());
+    report("waiting", camera ? "Waiting for the camera: " + cameraRetry_.problem()
+                             : "Waiting for the compute device: " + computeRetry_.problem());
     notifier_.ready();
     wakeup_.waitUntil(std::min(due, Clock::now() + kNap));
     return;
@@ -109,14 +129,18 @@ void Service::work(bool wanted) {
   } catch (const Error& error) {
     if (feed_.ended())
       throw;
-    processor_.release();
+    releaseDevice();
     recover(computeRetry_, error, "NO PICTURE");
   }
 }
 
 bool Service::connect() try {
   feed_.open();
-  sinks_.offer(feed_.stream(), planChain(config_, feed_.stream()).plan.picture());
+  // A change that woke the camera, to have its kernels compiled, is good as far as is known.
+  controller_.answer(variants_.wanted());
+  controller_.setStream(feed_.stream());
+  variants_.setWanted(controller_.wanted());
+  sinks_.offer(feed_.stream(), variants_.wanted()->picture);
   return true;
 } catch (const Error& error) {
   recover(cameraRetry_, error, kNoCamera);
@@ -124,35 +148,89 @@ bool Service::connect() try {
 }
 
 Pipeline* Service::pipelineForStream() {
-  const StreamInfo& stream = feed_.stream();
-  Recipe recipe{stream.format, stream.sensorName, sinks_.formats()};
-  if (!processor_.building() && !processor_.hasPipelineFor(recipe)) {
-    auto [stages, plan] = planChain(config_, stream);
-    for (const OutputFormat& format : recipe.outputs)
-      plan.addOutput(format);
-    if (ExposureLoop::isNeeded(stream, exposure_))
-      plan.useStatistics();
-    if (options_.extendPlan)
-      options_.extendPlan(plan, stream.format, stages);
-    processor_.startBuild(std::move(recipe), std::move(plan));
+  const FrameFormat& input = feed_.stream().format;
+  const Setup& setup = *variants_.active();
+  const Recipe recipe{input, setup.shape, sinks_.formats(), controller_.watchers().wanted()};
+  const auto isBuilt = [&] { return processor_.recipe() && *processor_.recipe() == recipe; };
+  if (!processor_.building() && !isBuilt()) {
+    ViewOutputs views;
+    Plan plan = planOf(setup, recipe, views);
+    processor_.startBuild(recipe, std::move(plan), views);
   }
-  if (!processor_.building())
-    return processor_.pipelineFor(stream.format);
+  if (processor_.building()) {
+    const bool hasWork = streaming_ && processor_.pipelineFor(input);
+    if (!hasWork && processor_.buildTime() > 1s) {
+      sinks_.showCaption(kStarting);
+      report("starting", "Compiling kernels");
+    }
+    if (processor_.waitForBuild(hasWork ? 0ms : 50ms))
+      finishBuild();
+  }
 
-  const bool hasWork = streaming_ && processor_.pipelineFor(stream.format);
-  if (!hasWork && processor_.buildTime() > 1s) {
-    sinks_.showCaption(kStarting);
-    report("Compiling kernels");
-  }
-  if (processor_.waitForBuild(hasWork ? 0ms : 50ms)) {
-    deliver(true);
-    processor_.takeBuild();
+  Pipeline* pipeline = processor_.pipelineFor(input);
+  if (pipeline && processor_.recipe()->shape == setup.shape) {
     warmedUp_ = true;
+    applyLiveValues(*pipeline);
+    precompileVariants(recipe);
   }
-  return processor_.pipelineFor(stream.format);
+  return pipeline;
+}
+
+Plan Service::planOf(const Setup& setup, const Recipe& recipe, ViewOutputs& views) const {
+  PlannedChain chain = setup.plan();
+  for (const OutputFormat& format : recipe.outputs)
+    chain.plan.addOutput(format);
+  views = addViews(chain, recipe.input, recipe.views);
+  if (options_.extendPlan)
+    options_.extendPlan(chain.plan, recipe.input, chain.stages);
+  return std::move(chain.plan);
+}
+
+void Service::finishBuild() try {
+  processor_.takeBuild(delivery());
+  applied_ = nullptr;
+} catch (const Error& error) {
+  // A change that cannot be built is refused, and the old pipeline goes on.
+  const bool forThisChange = processor_.buildRecipe().shape == variants_.wanted()->shape;
+  if (!forThisChange || !controller_.answer(variants_.wanted(), error.what()))
+    throw;
+}
+
+void Service::applyLiveValues(const Pipeline& pipeline) {
+  if (applied_ == variants_.active())
+    return;
+  applied_ = variants_.active();
+  applied_->applyLiveValues(pipeline.plan());
+  exposure_ = applied_->exposure;
+
+  // Only what has changed, since automatic exposure sets some of these too.
+  const SectionState& now = *applied_->section("source");
+  const SectionState& before = *appliedToSource_->section("source");
+  for (size_t i = 1; now.type == before.type && i < now.values.size(); ++i) {
+    const Param& param = now.values[i].param;
+    if (!now.values[i].needsRestart && param.get() != before.values[i].param.get())
+      feed_.set(param.name(), param.get());
+  }
+  if (now.type == before.type)
+    appliedToSource_ = applied_;
+  controller_.answer(variants_.wanted());
+}
+
+void Service::precompileVariants(const Recipe& recipe) {
+  if (processor_.building() || processor_.precompiling())
+    return;
+  std::vector<Plan> plans;
+  for (const Setup& setup : variants_.takeUncompiled()) {
+    ViewOutputs views;
+    plans.push_back(planOf(setup, recipe, views));
+  }
+  if (!plans.empty())
+    processor_.precompile(std::move(plans));
 }
 
 void Service::moveFrame(Pipeline& pipeline) {
+  Watchers& watchers = controller_.watchers();
+  watchers.admit(processor_.recipe()->views, [this] { processor_.drain(true, delivery()); });
   const std::span<uint8_t> buffer = pipeline.inputBuffer();
   std::optional<FrameMetadata> metadata;
   try {
@@ -160,17 +238,28 @@ void Service::moveFrame(Pipeline& pipeline) {
   } catch (const Error& error) {
     if (!feed_.isCamera())
       throw;
-    deliver(true);
+    processor_.drain(true, delivery());
     recover(cameraRetry_, error, kNoCamera);
     return;
   }
   notifier_.ready();
   if (!metadata)
     return;
+  const Clock::time_point start = Clock::now();
+  watchers.noteInput({&feed_.stream().format, buffer, *metadata});
+  // Timers cost a little, and a status needs only a sample.
+  constexpr int kTimedEvery = 8;
+  pipeline.setTiming(options_.timing || frames_ % kTimedEvery == 0);
   ++frames_;
   pipeline.setMetering(exposure_.metering);
   pipeline.submit(*metadata);
-  deliver(false);
+  processor_.drain(false, delivery());
+
+  const Clock::duration busy = Clock::now() - start;
+  controller_.updateStatus([&](ServiceStatus& status) { meter_.noteInput(status, *metadata, busy); });
+  // On a CPU, compiling is load that passes.
+  if (applied_ == variants_.active() && !processor_.building() && !processor_.precompiling())
+    variants_.addLoad(std::chrono::duration<double>(busy) / feed_.period());
 
   const std::string stream =
       fmt::format("{} at {} fps", feed_.stream().format.describe(), toString(feed_.stream().fps));
@@ -179,21 +268,28 @@ void Service::moveFrame(Pipeline& pipeline) {
     log::info("streaming {}", stream);
   cameraRetry_.worked();
   computeRetry_.worked();
-  report(fmt::format("Streaming {} on {}", stream, pipeline.device().name));
+  report("streaming", fmt::format("Streaming {} on {}", stream, pipeline.device().name));
 }
 
-void Service::deliver(bool endClip) {
-  processor_.drain(endClip, [&](const Result& result) {
+Processor::Delivery Service::delivery() {
+  return [this](const Result& result, const ViewOutputs& views) {
     feed_.expose(result);
     sinks_.send(result);
+    controller_.watchers().offer(result, views, variants_.wanted()->stream);
+    controller_.updateStatus([&](ServiceStatus& status) { FrameMeter::noteResult(status, result); });
     if (options_.observe)
       options_.observe(result);
-  });
+  };
+}
+
+void Service::releaseDevice() {
+  processor_.release();
+  controller_.watchers().forgetInputs();
 }
 
 void Service::stopStream() {
   feed_.close();
-  processor_.release();
+  releaseDevice();
 }
 
 /// Called while `error` is being handled.
@@ -205,6 +301,7 @@ void Service::recover(Retry& retry, const Error& error, const char* caption) {
   streaming_ = false;
   sinks_.showCaption(caption);
   retry.failed(error.what());
+  controller_.updateStatus([&](ServiceStatus& status) { status.lastError = error.what(); });
 }
 
 void Service::noticeResume() {
@@ -217,9 +314,27 @@ void Service::noticeResume() {
   streaming_ = false;
 }
 
-void Service::report(const std::string& activity) {
-  std::vector<std::string> parts = sinks_.problems();
-  parts.insert(parts.begin(), activity);
+void Service::report(const char* state, const std::string& activity) {
+  std::optional<TimingReport> timings;
+  if (Clock::now() >= nextTimings_ && (timings = processor_.report()))
+    nextTimings_ = Clock::now() + 1s;
+  std::vector<std::string> parts{activity};
+  controller_.updateStatus([&](ServiceStatus& status) {
+    status.state = state;
+    status.activity = activity;
+    status.shed = variants_.shed();
+    if (timings)
+      status.timings = std::move(timings);
+    if (!streaming_)
+      meter_.pause(status);
+    sinks_.describe(status);
+    if (!status.shed.empty())
+      parts.push_back("under load, with " + join(status.shed));
+    for (const ServiceStatus::Sink& sink : status.sinks) {
+      if (!sink.problem.empty())
+        parts.push_back(sink.name + ": " + sink.problem);
+    }
+  });
   notifier_.status(join(parts, "; "));
 }
 

@@ -1,11 +1,14 @@
 #pragma once
 
+#include "daemon/service/controller.h"
 #include "daemon/service/feed.h"
+#include "daemon/service/frame_meter.h"
 #include "daemon/service/job.h"
 #include "daemon/service/notifier.h"
 #include "daemon/service/processor.h"
 #include "daemon/service/retry.h"
 #include "daemon/service/sink_group.h"
+#include "daemon/service/variants.h"
 
 namespace ispd {
 
@@ -33,35 +36,40 @@ struct Surroundings {
 /// the compute device's.
 class Service {
 public:
-  /// Opens the files that it will write.
-  Service(Job job, ServiceOptions options, Surroundings surroundings);
+  /// Opens the files that it will write. The job is that of the merged layers.
+  Service(Job job, Layers layers, ServiceOptions options, Surroundings surroundings);
 
   /// Returns when the stream ends, the limit is reached, a stop is requested or no sink is left.
   void run();
   /// Closes the sinks, and throws if one has failed for good. If run() is stuck, another thread may call it.
   void finish() { sinks_.finish(); }
 
+  Remote& remote() { return controller_; }
   uint64_t frames() const { return frames_; }
   std::optional<TimingReport> timingReport() const { return processor_.report(); }
 
 private:
+  void step();
   bool isWanted();
   void idle();
   void work(bool wanted);
   bool connect();
   Pipeline* pipelineForStream();
+  Plan planOf(const Setup& setup, const Recipe& recipe, ViewOutputs& views) const;
+  void finishBuild();
+  void applyLiveValues(const Pipeline& pipeline);
+  void precompileVariants(const Recipe& recipe);
   void moveFrame(Pipeline& pipeline);
-  void deliver(bool endClip);
+  Processor::Delivery delivery();
+  void releaseDevice();
   void stopStream();
   void recover(Retry& retry, const Error& error, const char* caption);
   void noticeResume();
-  void report(const std::string& activity);
+  void report(const char* state, const std::string& activity);
 
-  config::Config config_;
   ServiceOptions options_;
   Surroundings surroundings_;
   ExposureSettings exposure_;
-  bool onDemand_;
   /// There is more to it than files, so it does not wait for slow sinks, and does not give up.
   bool realTime_;
   PictureInfo firstPicture_;
@@ -71,6 +79,13 @@ private:
   Processor processor_;
   Feed feed_;
   SinkGroup sinks_;
+  Controller controller_;
+  Variants variants_;
+  /// Whose live values the pipeline has, and the source.
+  std::shared_ptr<const Setup> applied_;
+  std::shared_ptr<const Setup> appliedToSource_;
+  FrameMeter meter_;
+  Clock::time_point nextTimings_;
   Retry cameraRetry_{"camera"};
   Retry computeRetry_{"compute device"};
 

@@ -8,6 +8,7 @@ namespace ispd {
 namespace {
 
 std::atomic<bool> stopWanted{false};
+std::atomic<bool> reloadWanted{false};
 std::atomic<time_t> wantedSince{0};
 
 void onStopSignal(int number) {
@@ -31,6 +32,18 @@ void catchStopSignals() {
   action.sa_handler = onStopSignal;
   sigaction(SIGINT, &action, nullptr);
   sigaction(SIGTERM, &action, nullptr);
+}
+
+void catchReloadSignal() {
+  struct sigaction action {};
+  action.sa_handler = [](int) { reloadWanted = true; };
+  action.sa_flags = SA_RESTART;
+  sigaction(SIGHUP, &action, nullptr);
+}
+
+void serveReloadSignal(const std::function<bool()>& start) {
+  if (reloadWanted.exchange(false) && !start())
+    reloadWanted = true;
 }
 
 bool stopRequested() {

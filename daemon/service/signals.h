@@ -1,10 +1,16 @@
 #pragma once
 
+#include <functional>
+
 namespace ispd {
 
 /// From here on SIGINT and SIGTERM only ask for a stop, and interrupt a system call that is waiting.
 /// If the stop is stuck, as on a pipe that no one reads, a later signal ends the process.
 void catchStopSignals();
 bool stopRequested();
+
+/// From here on SIGHUP asks for a reload. `start` is called if one has, and returns whether it could start.
+void catchReloadSignal();
+void serveReloadSignal(const std::function<bool()>& start);
 
 }  // namespace ispd

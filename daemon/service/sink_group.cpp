@@ -41,13 +41,14 @@ bool SinkGroup::wantFrames() const {
                      [](const Member& member) { return member.runner->state().wantsFrames; });
 }
 
-std::vector<std::string> SinkGroup::problems() const {
-  std::vector<std::string> problems;
+void SinkGroup::describe(ServiceStatus& status) const {
+  status.sinks.clear();
+  status.readers = 0;
   for (const Member& member : members_) {
-    if (const std::string problem = member.runner->state().problem; !problem.empty())
-      problems.push_back(member.label + ": " + problem);
+    const SinkRunner::State state = member.runner->state();
+    status.sinks.push_back({member.label, state.format.frame.describe(), state.dropped, state.problem});
+    status.readers += state.hasReader;
   }
-  return problems;
 }
 
 bool SinkGroup::anyAlive() {

@@ -2,6 +2,7 @@
 
 #include <mutex>
 
+#include "daemon/service/remote.h"
 #include "daemon/service/sink_runner.h"
 #include "isp/pipeline/pipeline.h"
 
@@ -19,8 +20,8 @@ public:
 
   std::vector<OutputFormat> formats() const;
   bool wantFrames() const;
-  /// "drm: no display is connected", for each sink that does not work.
-  std::vector<std::string> problems() const;
+  /// Fills in the sinks and the readers.
+  void describe(ServiceStatus& status) const;
   /// Whether any sink is left. While one is, the failure of another is logged, once.
   bool anyAlive();
 

@@ -22,6 +22,7 @@ public:
   struct State {
     OutputFormat format;
     bool wantsFrames = true;
+    bool hasReader = false;
     /// It has failed for good, and finish() throws the reason.
     bool dead = false;
     uint64_t dropped = 0;

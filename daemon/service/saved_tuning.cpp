@@ -1,0 +1,85 @@
+#include "daemon/service/saved_tuning.h"
+
+#include <fcntl.h>
+
+#include <cerrno>
+#include <cstring>
+#include <filesystem>
+#include <fstream>
+#include <iterator>
+
+#include "daemon/config/config.h"
+#include "daemon/config/document.h"
+#include "daemon/files/output_file.h"
+#include "daemon/service/state_folder.h"
+
+namespace ispd {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view kHeading = "# Written by 'ispd ctl save'.\nversion: 1\nset:\n";
+constexpr const char* kPrevious = ".previous";
+
+void replaceFile(const std::string& path, const std::string& text) {
+  OutputFile file(path);
+  file.write(text);
+  file.commit();
+  // The new name is safe only once its folder is on the disk too.
+  const UniqueFd folder(open(fs::path(path).parent_path().c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  if (!folder || fsync(folder.get()) != 0)
+    throw Error("cannot flush {} to the disk: {}", path, std::strerror(errno));
+}
+
+}  // namespace
+
+SavedTuning SavedTuning::forConfiguration(const std::string& configPath) {
+  const std::string folder = stateFolder();
+  if (folder.empty())
+    return SavedTuning();
+  if (std::getenv("STATE_DIRECTORY"))
+    return SavedTuning(folder + "/tuning.yaml");
+  // A user's one folder serves all their configurations.
+  return SavedTuning(folder + "/tuning" + fs::absolute(configPath).lexically_normal().string());
+}
+
+SavedTuning::Settings SavedTuning::readFile(const std::string& path) {
+  if (std::error_code ignored; !fs::exists(path, ignored))
+    return {};
+  const config::Element document = config::readDocument(path);
+  const config::Element* version = document.find("version");
+  const config::Element* values = document.find("set");
+  if (!version || version->text != "1" || !values)
+    throw InputError("{} is not saved tuning of version 1; remove it to start from the configuration", path);
+  Settings settings;
+  for (const config::Element& entry : values->children)
+    settings.push_back({entry.key, entry.text, "saved in " + entry.origin, config::kSavedLayer});
+  return settings;
+}
+
+SavedTuning::Settings SavedTuning::readPrevious() const {
+  if (std::error_code ignored; path_.empty() || !fs::exists(path_ + kPrevious, ignored))
+    throw InputError("nothing has been saved, so there is no save to undo");
+  return readFile(path_ + kPrevious);
+}
+
+void SavedTuning::write(const Settings& settings) const {
+  if (path_.empty())
+    throw Error("there is no state folder to save in; set HOME or XDG_STATE_HOME");
+  std::string text(kHeading);
+  for (const config::Setting& setting : settings)
+    text += fmt::format("  \"{}\": \"{}\"\n", setting.key, setting.value);
+
+  std::ifstream file(path_);
+  const std::string old =
+      file ? std::string(std::istreambuf_iterator<char>(file), {}) : std::string(kHeading);
+  // Saving twice must not use up the undo.
+  if (text == old)
+    return;
+  std::error_code ignored;
+  fs::create_directories(fs::path(path_).parent_path(), ignored);
+  replaceFile(path_ + kPrevious, old);
+  replaceFile(path_, text);
+}
+
+}  // namespace ispd

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <array>
+#include <bitset>
+#include <deque>
+#include <mutex>
+
+#include "daemon/service/remote.h"
+#include "daemon/service/setup.h"
+
+namespace ispd {
+
+using Views = std::bitset<4>;
+/// Where each view is among a result's frames.
+using ViewOutputs = std::array<std::optional<size_t>, 4>;
+
+ViewOutputs addViews(PlannedChain& chain, const FrameFormat& input, Views views);
+
+/// Hands frames to the Watches. All but add() is for the frame loop.
+class Watchers {
+public:
+  std::unique_ptr<Watch> add(const WatchOptions& options);
+
+  /// None if nobody watches.
+  Views wanted();
+  /// Starts the watches that a pipeline with these views can serve. Calls `endClip` first if one asks for it.
+  void admit(Views rendered, const std::function<void()>& endClip);
+  /// For each frame that is submitted,
+  void noteInput(const FrameView& frame);
+  /// and for each that comes out, or is lost with its pipeline.
+  void offer(const Result& result, const ViewOutputs& outputs, const StreamInfo& stream);
+  void forgetInputs() { inputs_.clear(); }
+
+private:
+  class Queue;
+  std::vector<std::shared_ptr<Queue>> queues();
+
+  std::mutex mutex_;
+  std::vector<std::weak_ptr<Queue>> queues_;
+  std::deque<std::optional<FrameCopy>> inputs_;
+};
+
+}  // namespace ispd
