@@ -45,7 +45,7 @@ public:
   }
   std::optional<FrameMetadata> read(std::span<uint8_t> frame) override {
     std::fill(frame.begin(), frame.end(), world_.scene.load());
-    return FrameMetadata{};
+    return FrameMetadata{.sequence = sequence_++};
   }
 
 private:
@@ -55,11 +55,14 @@ private:
   }
 
   CameraWorld& world_;
+  uint64_t sequence_ = 0;
 };
 
 struct DeviceWorld {
   std::atomic<bool> lost = false;
   std::atomic<int> open = 0;
+  std::atomic<bool> slow = false;
+  std::atomic<bool> compilerBroken = false;
 };
 
 /// Every kernel fills its last buffer with the first byte of its first.
@@ -79,6 +82,8 @@ public:
   std::unique_ptr<compute::Event> createEvent() override { return std::make_unique<Instant>(); }
   std::unique_ptr<compute::Timer> createTimer() override { return std::make_unique<Instant>(); }
   Compiled compile(const std::string& /*source*/, const std::string& entry) override {
+    if (world_.compilerBroken)
+      throw Error("it does not build");
     return {load({}, entry)};
   }
   std::unique_ptr<compute::Kernel> load(const compute::Binary& /*binary*/,
@@ -111,6 +116,8 @@ private:
     }
     void launch(compute::Kernel& /*kernel*/, const compute::Launch& launch) override {
       finish();
+      if (world.slow)
+        std::this_thread::sleep_for(std::chrono::milliseconds(3));
       const auto& arguments = launch.arguments;
       const auto last = std::find_if(arguments.rbegin(), arguments.rend(), [](auto& a) { return a.buffer; });
       std::vector<uint8_t>& result = Memory::of(*last->buffer);

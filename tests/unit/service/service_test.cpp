@@ -1,92 +1,11 @@
-#include "daemon/service/service.h"
-
-#include <gtest/gtest.h>
-
 #include <filesystem>
-#include <future>
 
-#include "daemon/config/factory.h"
 #include "daemon/service/placeholder.h"
 #include "daemon/service/stand_in.h"
-#include "tests/support/scratch_folder.h"
-#include "tests/unit/service/fakes.h"
+#include "tests/unit/service/serving.h"
 
 namespace ispd::test {
 namespace {
-
-using namespace std::chrono_literals;
-
-constexpr int kPlaceholder = 32;
-
-bool eventually(const std::function<bool()>& condition) {
-  for (const auto limit = Clock::now() + 30s; Clock::now() < limit; std::this_thread::sleep_for(1ms)) {
-    if (condition())
-      return true;
-  }
-  return false;
-}
-
-bool shows(const SinkWorld& sink, int value) {
-  return eventually([&] { return sink.kept[0] == value; });
-}
-
-bool keepsWriting(const SinkWorld& sink) {
-  return eventually([&, goal = sink.writes + 3] { return sink.writes >= goal; });
-}
-
-class Serving : public testing::Test {
-protected:
-  void TearDown() override {
-    if (running_.valid())
-      stop();
-  }
-
-  void addFile(const std::string& path) {
-    const config::Section section{.type = "file", .settings = {{"path", path}}};
-    Output& output = files_.emplace_back(Output{section, config::makeSink(section)});
-    output.format = output.sink->negotiate({{PixelFormat::named("GREY")}}, {ColorModel::Mono, {64, 16}});
-  }
-
-  /// The camera was absent when the job was prepared.
-  void start(bool onDemand = true) {
-    const StreamInfo standIn{{PixelFormat::named("GREY"), {64, 16}}};
-    config::Config config{.stages = std::vector<config::Section>{}};
-    Job job{.config = config, .onDemand = onDemand, .stream = standIn, .chain = planChain(config, standIn)};
-    job.picture = job.chain.plan.picture();
-    job.outputs = std::move(files_);
-    for (SinkWorld* sink : {&first, &second})
-      job.outputs.push_back({{.type = "fake"}, std::make_unique<FakeSink>(*sink), {standIn.format}});
-    service_.emplace(std::move(job), ServiceOptions{},
-                     Surroundings{[this] { return std::make_unique<FakeCamera>(camera); },
-                                  [this] { return std::make_shared<FakeComputeDevice>(device); },
-                                  [this] { return suspended.load(); }, [this] { return stopping_.load(); }});
-    running_ = std::async(std::launch::async, [this] { service_->run(); });
-  }
-
-  void stop() {
-    stopping_ = true;
-    running_.get();
-    service_->finish();
-  }
-
-  void useLoopbacks() {
-    first.onDemand = second.onDemand = true;
-    first.watched = second.watched = false;
-  }
-
-  CameraWorld camera;
-  DeviceWorld device;
-  SinkWorld first;
-  SinkWorld second;
-  std::atomic<Clock::duration> suspended{};
-  ScratchFolder folder;
-
-private:
-  std::vector<Output> files_;
-  std::atomic<bool> stopping_ = false;
-  std::optional<Service> service_;
-  std::future<void> running_;
-};
 
 TEST_F(Serving, FeedsAPlaceholderUntilALateCameraComes) {
   camera.present = false;
@@ -172,7 +91,7 @@ TEST_F(Serving, RunsOnlyForAReaderAndLeavesNothingForTheNext) {
 
 TEST_F(Serving, RunsWithNoReaderWhenNotOnDemand) {
   useLoopbacks();
-  start(false);
+  start("stages: []\nset: {source.on_demand: false}");
   EXPECT_TRUE(eventually([&] { return camera.sensorOn.load(); }));
 }
 

@@ -1,0 +1,193 @@
+#include <malloc.h>
+
+#include <random>
+
+#include "tests/support/errors.h"
+#include "tests/unit/service/serving.h"
+
+namespace ispd::test {
+namespace {
+
+const std::string kChain = "stages:\n- {type: tone, gain: 2}\n- {type: nlm, sigma: 5}\n";
+const std::string kNoShedding = "compute: {shed_load: false}\n";
+
+class LiveTuning : public Serving {
+protected:
+  void set(const std::string& key, const std::string& value) { remote().set({{key, value}}); }
+
+  /// "value from origin".
+  std::string shown(const std::string& section, const std::string& name) {
+    for (const SectionState& state : remote().sections()) {
+      for (const SectionState::Value& value : state.values) {
+        if (state.name == section && value.param.name() == name)
+          return value.param.get() + " from " + value.origin.substr(value.origin.rfind('/') + 1);
+      }
+    }
+    return {};
+  }
+
+  float appliedGain() {
+    const std::shared_ptr<const Glimpse> glimpse = remote().watch({{View::Raw}})->next(30s);
+    return glimpse ? glimpse->digitalGain : 0;
+  }
+
+  bool runs(const std::string& pass) {
+    const std::vector<PassCost> passes = remote().status().timings.value_or(TimingReport{}).passes;
+    return std::any_of(passes.begin(), passes.end(),
+                       [&](const PassCost& cost) { return cost.pass.name.starts_with(pass); });
+  }
+};
+
+TEST_F(LiveTuning, ChangesActAllOrNone) {
+  start(kChain + kNoShedding);
+  EXPECT_EQ(shown("tone", "gain"), "2 from cam.yaml:4");
+  set("tone.gain", "3.0");
+  EXPECT_EQ(appliedGain(), 3);
+  EXPECT_TRUE(failsWith(
+      [&] {
+        remote().set({{"tone.gain", "4"}, {"nlm.search", "4"}});
+      },
+      {"nlm.search", "odd"}));
+  EXPECT_TRUE(failsWith([&] { set("source.size", "64x64"); }, {"restart"}));
+  EXPECT_TRUE(failsWith([&] { set("tnr.frames", "4"); }, {"no 'tnr'"}));
+  device.compilerBroken = true;
+  EXPECT_TRUE(failsWith(
+      [&] {
+        remote().set({{"tone.gain", "4"}, {"nlm.search", "5"}});
+      },
+      {"does not build"}));
+  device.compilerBroken = false;
+  EXPECT_EQ(shown("tone", "gain"), "3 from live");
+  EXPECT_EQ(appliedGain(), 3);
+
+  EXPECT_TRUE(eventually([&] { return runs("nlm"); }));
+  set("nlm.enabled", "off");
+  EXPECT_TRUE(eventually([&] { return !runs("nlm"); }));
+  EXPECT_EQ(camera.starts, 1);
+}
+
+TEST_F(LiveTuning, AThousandChangesLoseNoFrameAndNoMemory) {
+  std::atomic<uint64_t> next = 0;
+  std::atomic<int> lost = 0;
+  observe = [&](const Result& result) { lost += result.frames[0].metadata.sequence != next++; };
+  start(kChain + "- {type: superres, enabled: false, iterations: 1, radius: 1}\n" + kNoShedding);
+  ASSERT_TRUE(shows(first, 200));
+  const std::vector<config::Setting> changes{
+      {"tone.gain", "1.5"}, {"tone.gain", "auto"}, {"tone.gain", "-1"},       {"nlm.strength", "2"},
+      {"nlm.search", "5"},  {"nlm.search", "7"},   {"nlm.strenght", "1"},     {"exposure.compensation", "1"},
+      {"nonsense", ""},     {"nlm.sigma", "0,5"},  {"superres.enabled", "1"}, {"superres.enabled", "0"}};
+  std::mt19937 random(1);
+  int refused = 0;
+  const auto bytesAfter = [&](int count) {
+    for (int i = 0; i < count; ++i) {
+      try {
+        remote().set({changes[random() % changes.size()]});
+      } catch (const InputError&) {
+        ++refused;
+      }
+    }
+    remote().revert(Remote::Revert::Live);
+    return mallinfo2().uordblks;
+  };
+  const size_t before = bytesAfter(200);
+  EXPECT_LT(bytesAfter(800), before + 500'000);
+  EXPECT_GT(refused, 250);
+  EXPECT_EQ(remote().status().dropped, 0u);
+  stop();
+  EXPECT_EQ(lost, 0);
+  EXPECT_EQ(camera.starts, 1);
+}
+
+TEST_F(LiveTuning, ReloadKeepsLiveChangesAndRefusesABadFile) {
+  start(kChain + kNoShedding);
+  set("nlm.strength", "2");
+  configure("stages:\n- {type: tone, gain: 500}\n");
+  EXPECT_TRUE(failsWith([&] { remote().reload(); }, {"cam.yaml:4", "256"}));
+  EXPECT_EQ(appliedGain(), 2);
+  configure(kChain + kNoShedding + "set: {tone.gain: 4, source.fps: 10}");
+  EXPECT_EQ(remote().reload(), std::vector<std::string>{"source.fps"});
+  EXPECT_EQ(appliedGain(), 4);
+  EXPECT_EQ(shown("nlm", "strength"), "2 from live");
+  configure("stages: [tone]");
+  EXPECT_TRUE(remote().reload().empty());
+}
+
+TEST_F(LiveTuning, SavesOnlyWhatChangedAndCanUndoIt) {
+  useLoopbacks();
+  start(kChain + kNoShedding);
+  remote().set({{"tone.gain", "2"}, {"nlm.strength", "1.5"}});
+  const Layers::Settings saved = SavedTuning(remote().save()).read();
+  ASSERT_EQ(saved.size(), 1u);
+  EXPECT_EQ(saved[0].key, "nlm.strength");
+  set("nlm.strength", "3");
+  remote().save();
+  stop();
+
+  start(kChain + kNoShedding);
+  EXPECT_EQ(shown("nlm", "strength"), "3 from tuning.yaml:4");
+  set("nlm.strength", "4");
+  remote().revert(Remote::Revert::Live);
+  EXPECT_EQ(shown("nlm", "strength"), "3 from tuning.yaml:4");
+  remote().revert(Remote::Revert::LastSave);
+  EXPECT_EQ(shown("nlm", "strength"), "1.5 from tuning.yaml:4");
+  remote().revert(Remote::Revert::All);
+  EXPECT_EQ(shown("nlm", "strength"), "1 from default");
+  remote().revert(Remote::Revert::LastSave);
+  stop();
+
+  start("stages: [tone]");
+  EXPECT_EQ(shown("tone", "gain"), "auto from default");
+  EXPECT_EQ(camera.starts, 0);
+}
+
+TEST_F(LiveTuning, AWatchStartsTheCameraAndAStuckOneHoldsUpNothing) {
+  useLoopbacks();
+  start(kChain + kNoShedding);
+  std::unique_ptr<Watch> watch = remote().watch({{View::Raw, View::After, View::Motion}, 4, true});
+  ASSERT_TRUE(eventually([&] { return watch->missed() > 10; }));
+  for (uint64_t i = 0; i < 4; ++i) {
+    const std::shared_ptr<const Glimpse> glimpse = watch->next(30s);
+    ASSERT_TRUE(glimpse);
+    EXPECT_EQ(glimpse->views[0].value_or(FrameCopy{}).metadata.sequence, i);
+    EXPECT_EQ(glimpse->views[1].value_or(FrameCopy{}).format.describe(), "32x16 RGB24");
+    EXPECT_FALSE(glimpse->views[2]);
+  }
+  watch.reset();
+  EXPECT_TRUE(eventually([&] { return !camera.sensorOn; }));
+}
+
+TEST_F(LiveTuning, ShedsLoadInOrderAndSaysSo) {
+  using Texts = std::vector<std::string>;
+  device.slow = true;
+  start("stages: [{type: superres, radius: 1, iterations: 8}, nlm]");
+  EXPECT_TRUE(eventually([&] { return remote().status().shed == Texts{"superres.iterations=4"}; }));
+  EXPECT_TRUE(eventually([&] {
+    return remote().status().shed == Texts{"superres.iterations=2", "nlm.search=3", "motion.finest_level=1"};
+  }));
+  EXPECT_EQ(shown("nlm", "search"), "7 from default");
+  set("compute.shed_load", "false");
+  EXPECT_TRUE(eventually([&] { return remote().status().shed.empty(); }));
+}
+
+TEST(LoadShedder, RestoresWithHysteresis) {
+  LoadShedder shedder;
+  shedder.reset(2);
+  Clock::time_point now = Clock::now();
+  const auto levelAfter = [&](Clock::duration time, double load) {
+    for (const Clock::time_point end = now + time; now < end; now += 33ms)
+      shedder.add(load, now);
+    return shedder.level();
+  };
+  levelAfter(66ms, 5);
+  EXPECT_EQ(levelAfter(5s, 0.9), 0u);
+  EXPECT_EQ(levelAfter(5s, 1.2), 2u);
+  EXPECT_EQ(levelAfter(60s, 0.8), 2u);
+  EXPECT_EQ(levelAfter(6s, 0.5), 1u);
+  // That did not last, so the next try comes later.
+  EXPECT_EQ(levelAfter(1s, 1.2), 2u);
+  EXPECT_EQ(levelAfter(8s, 0.5), 2u);
+  EXPECT_EQ(levelAfter(15s, 0.5), 0u);
+}
+
+}  // namespace
+}  // namespace ispd::test
