@@ -1,10 +1,28 @@
 #include "daemon/cli/commands.h"
 #include "daemon/cli/run_reports.h"
+#include "daemon/control/server.h"
 #include "daemon/service/service.h"
 #include "daemon/service/signals.h"
 #include "daemon/service/stop_deadline.h"
+#include "isp/base/log.h"
 
 namespace ispd::cli {
+namespace {
+
+/// The video matters more than a socket that nobody asked for.
+std::unique_ptr<ControlServer> serve(Remote& remote, const ChainOptions& chain,
+                                     const StreamOptions& options) {
+  if (options.socketPath)
+    return std::make_unique<ControlServer>(*options.socketPath, remote);
+  try {
+    return std::make_unique<ControlServer>(defaultSocketPath(chain.configPath.value_or("")), remote);
+  } catch (const Error& error) {
+    log::warning("{}; going on without a control socket", error.what());
+    return nullptr;
+  }
+}
+
+}  // namespace
 
 void run(const ChainOptions& chain, const StreamOptions& options) {
   Layers layers{.readFiles = [&] { return chain.loadFiles(); },
@@ -26,6 +44,7 @@ void run(const ChainOptions& chain, const StreamOptions& options) {
                    .observe = std::bind_front(&RunReports::observe, &reports)},
                   std::move(surroundings));
   const StopDeadline::Duty finishing(deadline, [&] { service.finish(); });
+  const std::unique_ptr<ControlServer> server = serve(service.remote(), chain, options);
 
   service.run();
   service.finish();
