@@ -7,6 +7,9 @@ add_executable(ispd
   calibrate.cpp
   calibrate_source.cpp
   check.cpp
+  ctl.cpp
+  ctl_capture.cpp
+  ctl_status.cpp
   devices.cpp
   devices_cameras.cpp
   devices_config.cpp

@@ -45,6 +45,18 @@ struct DevicesOptions {
   bool printConfig = false;
 };
 
+struct CtlOptions {
+  std::string instance;
+  std::string socket;
+  std::string action;
+  std::vector<std::string> arguments;
+  bool json = false;
+  bool lastSave = false;
+  bool all = false;
+  std::optional<uint64_t> frames;
+  bool quiet = false;
+};
+
 struct BenchOptions {
   std::optional<uint64_t> frames;
   bool json = false;
@@ -53,6 +65,7 @@ struct BenchOptions {
 
 void process(const ProcessOptions& files, const ChainOptions& chain, const StreamOptions& options);
 void run(const ChainOptions& chain, const StreamOptions& options);
+void ctl(const CtlOptions& options);
 void check(const ChainOptions& chain);
 void flow(const FlowOptions& options, const ChainOptions& chain);
 void calibrate(const CalibrateOptions& options, const ChainOptions& chain);

@@ -33,6 +33,7 @@ public:
     addVerbosity(app_);
     addProcess();
     addRun();
+    addCtl();
     addCheck();
     addDevices();
     addInspect();
@@ -90,6 +91,34 @@ private:
             [this](const std::string& path) { stream_.socketPath = path; });
     addStreamOptions(command);
     addChainOptions(command);
+  }
+
+  void addCtl() {
+    CLI::App& command = addCommand("ctl", "Look at, change or record a running ispd.",
+                                   {"status", "get nlm.strength", "set nlm.strength=1.5 tnr.motion=flow",
+                                    "save", "snapshot now.dng", "record clip.ispd --frames 90"},
+                                   [this] {
+                                     ctl_.quiet = stream_.quiet;
+                                     ctl(ctl_);
+                                   });
+    command
+        .add_option("ACTION", ctl_.action,
+                    "status, get, set, save, revert, reload, snapshot, record or metrics")
+        ->type_name("")
+        ->required();
+    command
+        .add_option("ARGUMENTS", ctl_.arguments, "A key to get, KEY=VALUE pairs to set, or a file to write")
+        ->type_name("")
+        ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+    CLI::Option* instance =
+        command.add_option("--instance", ctl_.instance, "Which one, if several run")->type_name("NAME");
+    command.add_option("--socket", ctl_.socket, "The path that 'ispd run --socket' was given")
+        ->type_name("PATH")
+        ->excludes(instance);
+    command.add_flag("--json", ctl_.json, "status: print JSON");
+    CLI::Option* lastSave = command.add_flag("--last-save", ctl_.lastSave, "revert: undo the last save too");
+    command.add_flag("--all", ctl_.all, "revert: go back to the configuration's files")->excludes(lastSave);
+    addFrames(command, ctl_.frames, "record: stop after this many frames, not at Ctrl-C");
   }
 
   void addCheck() {
@@ -319,6 +348,7 @@ private:
   ProcessOptions files_;
   ChainOptions chain_;
   StreamOptions stream_;
+  CtlOptions ctl_;
   DevicesOptions devices_;
   InspectOptions inspect_;
   FlowOptions flow_;

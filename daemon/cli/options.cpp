@@ -7,19 +7,20 @@
 namespace ispd::cli {
 namespace {
 
-config::Setting parseAssignment(std::string_view text) {
-  const size_t equals = text.find('=');
-  if (equals == std::string_view::npos)
-    throw InputError("--set: '{}' has no value; write section.param=value, as in nlm.strength=1.5", text);
-  return {std::string(trim(text.substr(0, equals))), std::string(trim(text.substr(equals + 1))), "--set"};
-}
-
 void setAll(config::Section& section, const std::vector<config::Setting>& settings) {
   for (const config::Setting& setting : settings)
     section.set(setting);
 }
 
 }  // namespace
+
+config::Setting parseAssignment(std::string_view text, const std::string& origin) {
+  const size_t equals = text.find('=');
+  if (equals == std::string_view::npos)
+    throw InputError("{}: '{}' has no value; write section.param=value, as in nlm.strength=1.5", origin,
+                     text);
+  return {std::string(trim(text.substr(0, equals))), std::string(trim(text.substr(equals + 1))), origin};
+}
 
 config::Config ChainOptions::loadFiles() const {
   return configPath ? config::load(*configPath) : config::Config{};
@@ -35,7 +36,7 @@ void ChainOptions::applyTo(config::Config& config) const {
   for (config::Section& sink : config.sinks)
     setAll(sink, everySink);
   for (const std::string& assignment : assignments)
-    config.set(parseAssignment(assignment));
+    config.set(parseAssignment(assignment, "--set"));
 }
 
 config::Section layoutOf(const config::Section& source) {

@@ -35,6 +35,9 @@ struct StreamOptions {
   bool quiet = false;
 };
 
+/// Splits "section.param=value".
+config::Setting parseAssignment(std::string_view text, const std::string& origin);
+
 /// A source with only those settings of `source` that say how a frame lies in memory.
 config::Section layoutOf(const config::Section& source);
 /// Puts a file in the place of the configuration's source.

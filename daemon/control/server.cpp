@@ -97,7 +97,7 @@ void ControlServer::acceptClients(const std::stop_token& stop) {
 void ControlServer::admit(UniqueFd socket, std::list<Client>& clients) {
   if (clients.size() >= limits_.clients) {
     Channel channel(std::move(socket));
-    turnAway(channel, Error("ispd already has {} clients; try again later", clients.size()));
+    turnAway(channel, Error("ispd has too many clients; try again later"));
     return;
   }
   Client& client = clients.emplace_back(std::move(socket));

@@ -1,4 +1,4 @@
-add_executable(cli_tests calibrate_test.cpp cli_test.cpp flow_test.cpp inspect_test.cpp)
+add_executable(cli_tests calibrate_test.cpp cli_test.cpp ctl_test.cpp flow_test.cpp inspect_test.cpp)
 add_dependencies(cli_tests ispd)
 target_compile_definitions(cli_tests PRIVATE
   ISPD_PROGRAM_FOLDER="$<TARGET_FILE_DIR:ispd>"

@@ -1,0 +1,115 @@
+#include "daemon/cli/ctl_capture.h"
+
+#include "daemon/cli/progress.h"
+#include "daemon/files/dng_writer.h"
+#include "daemon/files/paths.h"
+#include "daemon/files/picture.h"
+#include "daemon/files/recording.h"
+#include "daemon/service/signals.h"
+#include "isp/base/log.h"
+
+namespace ispd::cli {
+namespace {
+
+using namespace std::chrono_literals;
+using Json = nlohmann::json;
+
+/// About a second of frames, for a disk that pauses.
+constexpr size_t kRecordingQueue = 32;
+/// For the exposure of a camera that has just started.
+constexpr auto kSettlingTime = 1500ms;
+
+/// Nothing after a stop signal. It waits longer for kernels to compile than for a camera to appear.
+std::optional<Glimpse> nextFrame(ControlClient& client) {
+  const Clock::time_point start = Clock::now();
+  while (!stopRequested()) {
+    if (std::optional<Glimpse> glimpse = client.frame())
+      return glimpse;
+    const Json status = client.request({{"command", "status"}});
+    if (Clock::now() - start > (status.at("state") == "waiting" ? 5s : 300s))
+      throw Error("no frame comes: {}", status.at("activity").get<std::string>());
+  }
+  return std::nullopt;
+}
+
+Glimpse firstFrame(ControlClient& client) {
+  std::optional<Glimpse> glimpse = nextFrame(client);
+  if (!glimpse)
+    throw Error("interrupted before the first frame");
+  return std::move(*glimpse);
+}
+
+const FrameCopy& frameOf(const Glimpse& glimpse) {
+  const std::optional<FrameCopy>& view = glimpse.views.at(0);
+  if (!view)
+    throw Error("ispd sent a frame with no pixels");
+  return *view;
+}
+
+}  // namespace
+
+void snapshot(ControlClient& client, const CtlOptions& options) {
+  const std::string& path = options.arguments.front();
+  const bool raw = extensionOf(path) == ".dng";
+  if (!raw && extensionOf(path) != ".png")
+    throw InputError("{}: a snapshot is a .png of the picture, or a .dng of the raw frame", path);
+
+  const bool wasStreaming = client.request({{"command", "status"}}).at("state") == "streaming";
+  client.watch({{raw ? View::Raw : View::After}});
+  Glimpse glimpse = firstFrame(client);
+  for (const auto settled = Clock::now() + kSettlingTime; !wasStreaming && Clock::now() < settled;)
+    glimpse = firstFrame(client);
+  if (raw)
+    writeDng(path, glimpse);
+  else
+    writePicture(path, frameOf(glimpse).view());
+}
+
+void record(ControlClient& client, const CtlOptions& options) {
+  const std::string& path = options.arguments.front();
+  catchStopSignals();
+  client.watch({{View::Raw}, kRecordingQueue, true});
+  std::optional<Glimpse> glimpse = firstFrame(client);
+  const FrameFormat format = glimpse->stream.format;
+  const Json sections = client.request({{"command", "describe"}}).at("sections");
+  RecordingWriter writer(path, glimpse->stream, sections);
+
+  Progress progress(options.frames, !options.quiet);
+  uint64_t frames = 0;
+  uint64_t missed = 0;
+  uint64_t expected = frameOf(*glimpse).metadata.sequence;
+  std::string failure;
+  while (glimpse) {
+    FrameView frame = frameOf(*glimpse).view();
+    if (*frame.format != format) {
+      failure = "the camera changed its format";
+      break;
+    }
+    // The watch's own count includes frames beyond the last that is wanted.
+    if (frame.metadata.sequence > expected) {
+      missed += frame.metadata.sequence - expected;
+      frame.metadata.afterGap = true;
+    }
+    expected = frame.metadata.sequence + 1;
+    writer.add(frame);
+    progress.advance();
+    if (++frames == options.frames)
+      break;
+    try {
+      glimpse = nextFrame(client);
+    } catch (const Error& error) {
+      failure = error.what();
+      break;
+    }
+  }
+  writer.finish();
+  progress.clear();
+
+  if (missed > 0)
+    log::warning("{} frames were missed, so a replay may differ; the disk or ispd did not keep up", missed);
+  if (!failure.empty())
+    throw Error("{} ends early, after {} frames: {}", path, frames, failure);
+  log::info("recorded {} frames in {}", frames, path);
+}
+
+}  // namespace ispd::cli

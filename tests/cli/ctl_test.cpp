@@ -1,0 +1,114 @@
+#include "tests/cli/shell.h"
+
+namespace ispd::test {
+namespace {
+
+const std::string kCamera =
+    "version: 1\nsource: {type: simulated, size: 64x48, fps: 100}\nsinks: [{type: file, path: out.y4m}]\n";
+
+/// The service lives from `start` to `stop`, or to the end of the test, in a folder of its own.
+class Ctl : public Shell {
+protected:
+  void SetUp() override { write("cam.yaml", kCamera); }
+  void TearDown() override { stop(); }
+
+  void start() const {
+    ok("rm -f pid ended; (XDG_STATE_HOME=$PWD/state ispd run -c cam.yaml --socket socket & echo $! >pid; "
+       "wait $!; touch ended) >log 2>&1 & "
+       "until [ -e ended ] || ispd ctl --socket socket status --json 2>&1 | grep -q '\"frames\": [1-9]'; "
+       "do sleep 0.02; done; cat log >&2; [ ! -e ended ]");
+  }
+
+  void stop(const std::string& signal = "TERM") const {
+    ok("[ ! -e pid ] || [ -e ended ] || { kill -" + signal +
+       " $(cat pid); until [ -e ended ]; do sleep 0.02; done; }");
+  }
+
+  static std::string ctl(const std::string& words) { return "ispd ctl --socket socket " + words; }
+};
+
+TEST_F(Ctl, ExplainsBadUsageAndAnAbsentService) {
+  EXPECT_TRUE(fails(ctl("stats"), {"did you mean 'status'"}));
+  EXPECT_TRUE(fails(ctl("get"), {"ispd ctl get SECTION.PARAM"}));
+  EXPECT_TRUE(fails(ctl("save now"), {"no argument"}));
+  EXPECT_TRUE(fails(ctl("save --all"), {"--all", "revert"}));
+  EXPECT_TRUE(fails(ctl("status"), {"socket", "is ispd running?"}, 1));
+}
+
+TEST_F(Ctl, ChangesReloadsAndKeepsValues) {
+  start();
+  ok(ctl("set nlm.strength=1.5 tone.saturation=1.25"));
+  EXPECT_TRUE(fails(ctl("set nlm.strength=2 tone.saturation=99"), {"saturation"}));
+  EXPECT_TRUE(fails(ctl("set nlm.strength"), {"no value"}));
+  EXPECT_EQ(ok(ctl("get nlm.strength")), "1.5\n");
+  EXPECT_TRUE(holds(ok(ctl("status")), {"nlm.strength=1.5", "live", "cam.yaml:2"}));
+
+  write("cam.yaml", kCamera + "set:\n  tone.contrast: 1.25\n  nlm.strenth: 2\n");
+  EXPECT_TRUE(fails(ctl("reload"), {"cam.yaml:6", "strength"}));
+  EXPECT_EQ(ok(ctl("get tone.contrast")), "1\n");
+  write("cam.yaml", kCamera + "set: {tone.contrast: 1.25, source.fps: 90}\n");
+  EXPECT_TRUE(holds(sh(ctl("reload")).err, {"restart", "source.fps"}));
+  EXPECT_EQ(ok(ctl("get tone.contrast")), "1.25\n");
+
+  ok(ctl("save && ") + ctl("set nlm.strength=3"));
+  stop();
+  EXPECT_EQ(sh("test -e socket").status, 1);
+  start();
+  EXPECT_EQ(ok(ctl("get nlm.strength")), "1.5\n");
+  EXPECT_EQ(ok(ctl("set nlm.strength=3 && ") + ctl("revert && ") + ctl("get nlm.strength")), "1.5\n");
+  EXPECT_EQ(ok(ctl("revert --all && ") + ctl("get nlm.strength")), "1\n");
+  EXPECT_EQ(ok(ctl("revert --last-save && ") + ctl("get nlm.strength")), "1.5\n");
+}
+
+TEST_F(Ctl, AKillDuringSavesLeavesOldValuesOrNew) {
+  start();
+  for (int round = 0; round < 4; ++round) {
+    // Two clients save at once, so that the service is nearly always writing.
+    const auto saving = [](const std::string& value) {
+      return "while " + ctl(fmt::format("set nlm.strength={0} tone.contrast={0} && ", value)) +
+             ctl("save; do touch saved; done & ");
+    };
+    ok("rm -f saved; " + saving("0.75") + saving("1.25") +
+       fmt::format("timeout 60 sh -c 'until [ -e saved ]; do sleep 0.01; done'; sleep 0.0{}; ", round * 3) +
+       "kill -KILL $(cat pid); wait; until [ -e ended ]; do sleep 0.02; done");
+    start();
+    const std::string values = ok(ctl("get nlm.strength && ") + ctl("get tone.contrast"));
+    EXPECT_TRUE(values == "0.75\n0.75\n" || values == "1.25\n1.25\n") << values;
+  }
+}
+
+TEST_F(Ctl, PromtoolAcceptsTheMetrics) {
+  if (sh("command -v promtool").status != 0)
+    GTEST_SKIP() << "promtool is not installed";
+  start();
+  EXPECT_TRUE(
+      holds(ok(ctl("metrics | tee metrics")),
+            {"\nispd_frames_total ", "ispd_state{state=\"streaming\"} 1", "ispd_pass_seconds{pass="}));
+  ok("promtool check metrics <metrics");
+}
+
+TEST_F(Ctl, TakesSnapshots) {
+  start();
+  EXPECT_TRUE(fails(ctl("snapshot now.gif"), {".png", ".dng"}));
+  ok(ctl("snapshot now.png"));
+  EXPECT_EQ(read("now.png").substr(12, 14), std::string("IHDR\0\0\0\x40\0\0\0\x30\x08\x02", 14));
+  const Outcome raw = sh(ctl("snapshot now.dng"));
+  if (raw.err.find("ISPD_DNG") != std::string::npos)
+    GTEST_SKIP() << raw.err;
+  EXPECT_TRUE(holds(ok("ispd inspect now.dng"), {"64x48"}));
+}
+
+TEST_F(Ctl, ARecordingReplaysToTheSamePictures) {
+  start();
+  ok(ctl("set nlm.strength=2 && ") + ctl("record clip.ispd --frames 8"));
+  EXPECT_TRUE(holds(sh("timeout --preserve-status -s INT 1 " + ctl("record long.ispd")).err, {"recorded"}));
+  stop();
+  ok("ispd process clip.ispd -o replay.y4m && ispd process long.ispd -o long.y4m");
+  const std::string replay = read("replay.y4m");
+  const std::string frames = replay.substr(replay.find('\n') + 1);
+  EXPECT_EQ(frames.size(), 8U * (6 + 64 * 48 * 3 / 2));
+  EXPECT_NE(read("out.y4m").find(frames), std::string::npos);
+}
+
+}  // namespace
+}  // namespace ispd::test
