@@ -24,7 +24,8 @@ function drawHistogram(channels) {
     pen.fillStyle = ["#b02828", "#109030", "#1030b8"][channel];
     pen.beginPath();
     pen.moveTo(0, height);
-    bins.forEach((count, bin) => pen.lineTo(width * bin / (bins.length - 1), height * (1 - Math.sqrt(count / tallest))));
+    bins.forEach((count, bin) =>
+      pen.lineTo(width * bin / (bins.length - 1), height * (1 - Math.sqrt(count / tallest))));
     pen.lineTo(width, height);
     pen.fill();
   });
