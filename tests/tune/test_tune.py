@@ -22,7 +22,7 @@ except ImportError:
 ISPD = os.environ.get("ISPD_PROGRAM", Path(__file__).resolve().parents[2] / "build/ispd")
 CONFIG = """
 version: 1
-source: {type: simulated, size: 320x240, fps: 10, shake: 0, motion: 0}
+source: {type: simulated, size: 400x225, fps: 10, shake: 0, motion: 0}
 stages: [{type: black_level}, {type: white_balance}, {type: demosaic}, {type: color_matrix}, {type: tone}]
 sinks: [{type: file, name: <b>out, path: /dev/null, format: RGB24}]
 """
@@ -110,7 +110,7 @@ class Server(Tune):
     def test_zooms_and_calibrates(self):
         self.start_camera()
         zoomed = until(lambda: self.ask("frame?zoomed=1&width=64&height=48&x=1&y=0").getheader("Frame-Facts"))
-        self.assertEqual(json.loads(zoomed)["region"], [256, 0, 64, 48])
+        self.assertEqual(json.loads(zoomed)["region"], [336, 0, 64, 48])
 
         self.assertEqual(self.command("set", values={"color_matrix.matrix": "1,0,0,0,1,0,0,0,1"}).status, 200)
         self.assertIn("corners", self.command("calibrate", corners=CHART[2:] + CHART[:2]).text)

@@ -104,6 +104,13 @@ function editorFor(param, set) {
   return param.type === "boolean" ? switchEditor(set) : textEditor(param, set);
 }
 
+/** @param {string} origin */
+function shortOrigin(origin) {
+  if (origin === "default") return "";
+  if (origin === "live") return "unsaved";
+  return origin.startsWith("saved in ") ? "saved" : origin.replace(/^.*\//, "");
+}
+
 const CHANGE_HELP = {
   live: "",
   rebuild: "Takes a moment, while other kernels are built.",
@@ -140,8 +147,8 @@ export function paramRow(key, param, send) {
     editor.show(value);
     element.classList.toggle("automatic", value === "auto");
     auto.setAttribute("aria-pressed", String(value === "auto"));
-    origin.dataset.origin = from;
+    origin.dataset.origin = from.split(" ")[0];
     origin.title = `This value's origin: ${from}`;
-    origin.textContent = from === "default" ? "" : from === "live" ? "unsaved" : from.replace(/^.*\//, "");
+    origin.textContent = shortOrigin(from);
   }};
 }
