@@ -267,6 +267,29 @@ TEST(TakingOver, StartsNewAndChangedStagesAfresh) {
   }
 }
 
+/// Holds frames back, and changes nothing.
+class Wait final : public Stage {
+public:
+  Params params() override { return {}; }
+  void plan(Planner& planner) override { planner.lookAhead(2); }
+};
+
+TEST(TakingOver, KeepsTheHistoryBehindAStageThatLooksAhead) {
+  const FrameFormat format = formatOf("GREY", {35, 11});
+  const auto build = [&] {
+    Chain chain = chainOf({"tnr_rgb"});
+    chain.insert(chain.begin(), {"wait", std::make_unique<Wait>()});
+    Plan plan(format, {}, std::move(chain));
+    plan.addOutput({formatOf("Y16", format.size)});
+    return Pipeline(testDevice(), std::move(plan), compute::DeviceKind::DiscreteGpu);
+  };
+  Pipeline one = build();
+  Pipeline other = build();
+  const std::vector<Bytes> frames = packed(format, sceneClip(format, 12));
+  const std::vector<Bytes> swapped = relay({&one, &other}, frames, {1, 5, 6});
+  EXPECT_TRUE(relay({&one}, frames) == swapped);
+}
+
 TEST(MotionMask, IsWhiteWhereThePictureChanges) {
   const FrameFormat format = formatOf("NV12", {67, 35});
   EXPECT_FALSE(Plan(format, {}, chainOf({"tnr mode=threshold", "nlm"})).addMotionMask());
