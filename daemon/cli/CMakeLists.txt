@@ -24,11 +24,12 @@ add_executable(ispd
   report.cpp
   run.cpp
   run_reports.cpp
+  schema.cpp
   tune.cpp)
 target_compile_definitions(ispd PRIVATE ISPD_VERSION="${PROJECT_VERSION}")
 target_link_libraries(ispd PRIVATE daemon CLI11::CLI11 nlohmann_json::nlohmann_json)
 if(ISPD_TUNE)
   target_link_libraries(ispd PRIVATE tune)
 endif()
-# The parser runs once, and optimising it would double its build time.
-set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0)
+# These run once, and optimising them would double their build time.
+set_source_files_properties(main.cpp schema.cpp PROPERTIES COMPILE_OPTIONS -O0)

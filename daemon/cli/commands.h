@@ -75,5 +75,7 @@ void devices(const DevicesOptions& options);
 void bench(const ChainOptions& chain, const BenchOptions& options);
 /// Prints docs/stages.md.
 void reference();
+/// Prints config/ispd.schema.json.
+void schema();
 
 }  // namespace ispd::cli

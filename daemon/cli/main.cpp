@@ -41,7 +41,10 @@ public:
     addCalibrate();
     addTune();
     addBench();
-    addCommand("reference", "Print the parameter reference as Markdown.", {}, reference).group("");
+    addCommand("reference", "Print the parameter reference as Markdown.", {},
+               [this] { schema_ ? schema() : reference(); })
+        .add_flag("--schema", schema_, "Print a JSON Schema for configurations instead");
+    app_.get_subcommand("reference")->group("");
   }
 
   void execute(int argc, char** argv) {
@@ -345,6 +348,7 @@ private:
   CLI::App app_{"Turns a camera's raw frames into clean video, on a GPU or the CPU.", "ispd"};
   std::function<void()> action_;
   bool verbose_ = false;
+  bool schema_ = false;
   ProcessOptions files_;
   ChainOptions chain_;
   StreamOptions stream_;

@@ -59,6 +59,11 @@ TEST_F(Usage, TheReferencePageIsCurrent) {
   EXPECT_EQ(ok("ispd reference"), read(ISPD_DOCS "/stages.md")) << "run: ispd reference > docs/stages.md";
 }
 
+TEST_F(Usage, TheSchemaIsCurrent) {
+  EXPECT_TRUE(ok("ispd reference --schema") == read(ISPD_EXAMPLES "/ispd.schema.json"))
+      << "run: ispd reference --schema > config/ispd.schema.json";
+}
+
 using BadInput = Shell;
 
 TEST_F(BadInput, LayoutsThatDoNotFit) {
