@@ -20,6 +20,14 @@ export function make(tag, properties = {}, ...children) {
   return element;
 }
 
+/**
+ * Help text, whose names are between backticks.
+ * @param {string} text
+ */
+export function prose(text) {
+  return text.split("`").map((part, index) => (index % 2 === 1 ? make("code", {}, part) : part));
+}
+
 /** @param {unknown} error */
 export function messageOf(error) {
   return error instanceof Error ? error.message : String(error);

@@ -21,7 +21,7 @@ function drawHistogram(channels) {
   pen.clearRect(0, 0, width, height);
   pen.globalCompositeOperation = "lighter";
   channels.forEach((bins, channel) => {
-    pen.fillStyle = ["#b02828", "#109030", "#1030b8"][channel];
+    pen.fillStyle = ["#901818", "#087020", "#102890"][channel];
     pen.beginPath();
     pen.moveTo(0, height);
     bins.forEach((count, bin) =>

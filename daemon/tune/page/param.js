@@ -1,6 +1,6 @@
 // One parameter's control, made from what the daemon says of it.
 
-import {make} from "./dom.js";
+import {make, prose} from "./dom.js";
 
 /** @typedef {import("./daemon.js").Param} Param */
 /** @typedef {(value: string) => void} Setter */
@@ -128,7 +128,7 @@ export function paramRow(key, param, send) {
   error.setAttribute("role", "alert");
   /** @type {Setter} */
   const set = async (value) => {
-    error.textContent = await send(value);
+    error.textContent = (await send(value)).replace(`live: ${key}: `, "");
   };
   const editor = editorFor(param, set);
   editor.field.id = key;
@@ -140,7 +140,7 @@ export function paramRow(key, param, send) {
     make("span", {className: "tag", title: CHANGE_HELP[param.change]}, param.change === "live" ? "" : param.change),
     origin, make("span", {className: "gap"}), auto, ...editor.inline);
   const element = make("div", {className: "param"}, line, ...editor.below,
-    make("p", {className: "help"}, param.help), error);
+    make("p", {className: "help"}, ...prose(param.help)), error);
   element.dataset.key = key;
 
   return {element, show({value, origin: from}) {

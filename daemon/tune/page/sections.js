@@ -1,6 +1,6 @@
 // The stages and other sections, each with its switch, cost and parameters.
 
-import {byId, make, notify} from "./dom.js";
+import {byId, make, notify, prose} from "./dom.js";
 import {paramRow, switchEditor} from "./param.js";
 
 /** @typedef {import("./daemon.js").Param} Param */
@@ -34,7 +34,7 @@ function sectionCard(section, send) {
   const summary = make("summary", {}, make("b", {}, section.name), cost);
   const element = make("details", {}, summary);
   element.dataset.section = section.name;
-  if (section.summary) element.append(make("p", {}, section.summary));
+  if (section.summary) element.append(make("p", {}, ...prose(section.summary)));
 
   const shows = section.params.map((param) => {
     const key = `${section.name}.${param.name}`;

@@ -7,6 +7,8 @@ import {forgetBestFocus, showFrameFacts} from "./meters.js";
 /** At most 15 frames a second, to spare the camera's processor and the link. */
 const FRAME_MS = 66;
 const RETRY_MS = 500;
+/** Each is a second without a frame, which a slow camera may take. */
+const MISSES_TO_TELL = 3;
 const CORNERS = ["dark skin (brown)", "bluish green", "black", "white"];
 
 /**
@@ -42,6 +44,7 @@ export class Viewer {
     this.zoom = 0;
     this.centre = [0.5, 0.5];
     this.split = 0.5;
+    this.misses = 0;
     /** @type {number[][]} In the raw frame's pixels. */
     this.corners = [];
     /** @type {import("./daemon.js").FrameFacts | null} Of the frame on show, if that is of this view. */
@@ -80,7 +83,9 @@ export class Viewer {
     const density = devicePixelRatio / (zoom || 1);
     const frame = await nextFrame({view, zoomed: zoom > 0 ? 1 : 0, split, x, y,
       width: Math.floor(clientWidth * density), height: Math.floor(clientHeight * density)});
-    byId("curtain").textContent = frame ? "" : "Waiting for a frame";
+    this.misses = frame ? 0 : this.misses + 1;
+    if (frame) byId("curtain").textContent = "";
+    else if (this.misses >= MISSES_TO_TELL) byId("curtain").textContent = "Waiting for a frame";
     if (!frame) return;
 
     const {picture, facts} = frame;
