@@ -1,5 +1,7 @@
 #include "daemon/cli/ctl_capture.h"
 
+#include <map>
+
 #include "daemon/cli/progress.h"
 #include "daemon/files/dng_writer.h"
 #include "daemon/files/paths.h"
@@ -7,6 +9,7 @@
 #include "daemon/files/recording.h"
 #include "daemon/service/signals.h"
 #include "isp/base/log.h"
+#include "isp/base/text.h"
 
 namespace ispd::cli {
 namespace {
@@ -46,6 +49,24 @@ const FrameCopy& frameOf(const Glimpse& glimpse) {
   return *view;
 }
 
+/// A matrix that is set by hand, as the tuning page's calibration does, takes the place of the profile's.
+void applyChosenMatrix(ControlClient& client, SensorProfile& sensor) {
+  const Json reply = client.request({{"command", "describe"}});
+  for (const Json& section : reply.at("sections")) {
+    if (section.at("type") != "color_matrix")
+      continue;
+    std::map<std::string, std::string> values;
+    for (const Json& param : section.at("params"))
+      values[param.at("name")] = param.at("value");
+    if (values["enabled"] == "false" || values["matrix"] == "auto")
+      continue;
+    const std::vector<double> numbers = parseNumbers(values["matrix"]);
+    sensor.colorMatrices.entries = {{}};
+    for (size_t i = 0; i < 9; ++i)
+      sensor.colorMatrices.entries[0].value.rows[i / 3][i % 3] = static_cast<float>(numbers.at(i));
+  }
+}
+
 }  // namespace
 
 void snapshot(ControlClient& client, const CtlOptions& options) {
@@ -59,10 +80,12 @@ void snapshot(ControlClient& client, const CtlOptions& options) {
   Glimpse glimpse = firstFrame(client);
   for (const auto settled = Clock::now() + kSettlingTime; !wasStreaming && Clock::now() < settled;)
     glimpse = firstFrame(client);
-  if (raw)
+  if (raw) {
+    applyChosenMatrix(client, glimpse.stream.sensor);
     writeDng(path, glimpse);
-  else
+  } else {
     writePicture(path, frameOf(glimpse).view());
+  }
 }
 
 void record(ControlClient& client, const CtlOptions& options) {

@@ -178,8 +178,8 @@ private:
     return {{"type", Json::array({"array", "null"})}, {"items", std::move(item)}};
   }
 
-  Json definitions_;
-  Json addressed_;
+  Json definitions_ = Json::object();
+  Json addressed_ = Json::object();
   std::vector<std::string> addresses_;
 };
 

@@ -96,6 +96,12 @@ TEST_F(Ctl, TakesSnapshots) {
   if (raw.err.find("ISPD_DNG") != std::string::npos)
     GTEST_SKIP() << raw.err;
   EXPECT_TRUE(holds(ok("ispd inspect now.dng"), {"64x48"}));
+
+  // This matrix leaves a hundredth of the colour.
+  ok(ctl("set color_matrix.matrix='[.34,.33,.33,.33,.34,.33,.33,.33,.34]' && ") + ctl("snapshot pale.dng"));
+  const std::string pale = ok("ispd process pale.dng --stages black_level,demosaic,color_matrix -o -");
+  for (const unsigned char chroma : pale.substr(pale.size() - 64 * 48 / 2))
+    ASSERT_NEAR(chroma, 128, 2);
 }
 
 TEST_F(Ctl, ARecordingReplaysToTheSamePictures) {
