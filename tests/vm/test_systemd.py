@@ -5,6 +5,7 @@ import os
 import pwd
 import shutil
 import signal
+import subprocess
 import unittest
 from pathlib import Path
 
@@ -27,7 +28,8 @@ class Unit:
         self.cache = Path("/var/cache/ispd", name)
         self.state = Path("/var/lib/ispd", name)
         Path("/etc/ispd").mkdir(exist_ok=True)
-        Path("/etc/ispd", f"{name}.yaml").write_text("version: 1\n" + config)
+        self.config = Path("/etc/ispd", f"{name}.yaml")
+        self.config.write_text("version: 1\n" + config)
 
     def __getitem__(self, key):
         return lab.run("systemctl", "show", "--value", "-p", key, self.name).strip()
@@ -88,6 +90,17 @@ class Systemd(unittest.TestCase):
         reader.wait_for([scene.expected[0]])
         unit.wait_for("StatusText", "Streaming")
         self.assertEqual(unit.priority_of("streaming"), INFO)
+
+        good = unit.config.read_text()
+        unit.config.write_text(good + "\nsinsk: []\n")
+        refused = subprocess.run(["systemctl", "reload", unit.name], capture_output=True)
+        self.assertNotEqual(refused.returncode, 0)
+        self.assertEqual(unit.priority_of("nothing was reloaded"), ERROR)
+        unit.config.write_text(good)
+        unit.control("reload")
+        lab.run("ispd", "ctl", "--instance", "camera", "set", "exposure.compensation=1")
+        lab.run("ispd", "ctl", "--instance", "camera", "save")
+        self.assertIn("exposure.compensation", (unit.state / "tuning.yaml").read_text())
 
         # Waiting for a camera feeds the watchdog.
         vivid.set_control("percentage_of_dropped_buffers", 100)
