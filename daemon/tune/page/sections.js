@@ -19,8 +19,8 @@ const GROUPS = {stage: "Stages", section: "General", source: "Source", sink: "Si
 function costOf(name, passes, stages) {
   const partsOf = (/** @type {Pass} */ pass) => pass.name.replace(/ \(.*/, "").split("+");
   const own = passes.filter((pass) => partsOf(pass).includes(name));
-  if (own.length === 0) return "";
   const ms = own.reduce((sum, pass) => sum + pass.ms, 0);
+  if (ms === 0) return "";
   const shared = own.flatMap(partsOf).some((part) => part !== name && stages.includes(part));
   return `${shared ? "shares " : ""}${ms.toFixed(ms < 1 ? 2 : 1)} ms`;
 }
