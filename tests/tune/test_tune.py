@@ -43,11 +43,12 @@ class Tune(unittest.TestCase):
         self.folder = Path(tempfile.mkdtemp())
         self.addCleanup(shutil.rmtree, self.folder)
         (self.folder / "cam.yaml").write_text(CONFIG)
+        self.socket = str(self.folder / "control")
         self.url = self.start_tune()
         self.address = urlsplit(self.url)
 
     def start(self, *arguments):
-        process = subprocess.Popen([ISPD, *arguments, "--socket", "control"], cwd=self.folder, text=True,
+        process = subprocess.Popen([ISPD, *arguments, "--socket", self.socket], cwd=self.folder, text=True,
                                    env={**os.environ, "STATE_DIRECTORY": str(self.folder / "state")},
                                    stdout=subprocess.PIPE)
         self.addCleanup(process.communicate)
@@ -106,6 +107,15 @@ class Server(Tune):
         self.assertEqual(self.ask("frame?width=nan").status, 400)
         self.assertEqual(self.ask("nothing.js").status, 404)
         self.assertIn("is ispd running?", self.command("status").text)
+
+    def test_lets_go_of_the_camera_when_no_one_watches(self):
+        def connected():
+            # A connection that the service has accepted is listed under its socket's name.
+            return re.search(rf" 03 +\d+ {re.escape(self.socket)}$", Path("/proc/net/unix").read_text(), re.M)
+
+        self.start_camera()
+        self.assertTrue(connected())
+        until(lambda: not connected(), seconds=20)
 
     def test_zooms_and_calibrates(self):
         self.start_camera()
