@@ -28,6 +28,9 @@ Chain plainDevelopment(const FrameFormat& input, const std::vector<config::Secti
   if (input.pixel.model == ColorModel::Bayer)
     stages.push_back({.type = "demosaic"});
   stages.push_back({.type = "tone", .settings = {{"curve", "srgb"}}});
+  // Or their time would count as that of the chain's own stages.
+  for (config::Section& stage : stages)
+    stage.name = "plain_" + stage.type;
   return config::makeChain(stages);
 }
 

@@ -47,7 +47,7 @@ struct SectionState {
   struct Value {
     /// Bound to `holder`, which is a copy: setting it changes nothing.
     Param param;
-    std::string origin;  ///< "default", "cam.yaml:7", "saved", "--set" or "live".
+    std::string origin;  ///< "default", "cam.yaml:7", "saved in FILE:LINE", "--set" or "live".
     bool needsRestart = false;
   };
 
