@@ -41,9 +41,9 @@ public:
     addCalibrate();
     addTune();
     addBench();
-    addCommand("reference", "Print the parameter reference as Markdown.", {},
-               [this] { schema_ ? schema() : reference(); })
-        .add_flag("--schema", schema_, "Print a JSON Schema for configurations instead");
+    addCommand("reference", "Print the parameter reference as Markdown.", {}, [this] {
+      schema_ ? schema() : reference();
+    }).add_flag("--schema", schema_, "Print a JSON Schema for configurations instead");
     app_.get_subcommand("reference")->group("");
   }
 
