@@ -162,6 +162,11 @@ class Browser(Tune):
         until(lambda: self.colourfulness() > 10)
         self.assertEqual(self.find("[data-section$=out] summary b").text, "<b>out")
 
+        self.find("[id='color_matrix.enabled']").click()
+        self.find("[data-section=color_matrix].off")
+        self.find("#revert:enabled").click()
+        self.find("[data-section=color_matrix]:not(.off)")
+
         row = "[data-key='tone.saturation']"
         self.find(f"{row} [type=range]").send_keys(webdriver.Keys.HOME)
         until(lambda: self.colourfulness() < 1)
