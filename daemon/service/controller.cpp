@@ -7,6 +7,13 @@
 #include "isp/base/text.h"
 
 namespace ispd {
+namespace {
+
+bool isSameCamera(const StreamInfo& a, const StreamInfo& b) {
+  return a.format == b.format && a.sensorName == b.sensorName;
+}
+
+}  // namespace
 
 Controller::Controller(Layers layers, const StreamInfo& stream, const Wakeup& loop)
     : loop_(loop),
@@ -126,11 +133,18 @@ std::unique_ptr<Watch> Controller::watch(const WatchOptions& options) {
 
 void Controller::commit(Layers layers, Setup setup) {
   std::unique_lock lock(mutex_);
-  if (setup.stream.format != stream_.format)
-    throw Error("the camera has changed meanwhile; try again");
-  proposed_ = std::make_shared<Setup>(std::move(setup));
-  loop_.ring();
-  answered_.wait(lock, [&] { return !proposed_ || closed_; });
+  do {
+    // The camera may have come, or come back different, since the change was checked.
+    while (!isSameCamera(setup.stream, stream_)) {
+      const StreamInfo stream = stream_;
+      lock.unlock();
+      setup = Setup::make(setup.config, stream, setup.sensorVersion);
+      lock.lock();
+    }
+    proposed_ = std::make_shared<Setup>(setup);
+    loop_.ring();
+    answered_.wait(lock, [&] { return !proposed_ || closed_; });
+  } while (std::exchange(outdated_, false));
   if (std::exchange(proposed_, nullptr))
     throw Error("ispd is stopping");
   if (!refusal_.empty())
@@ -160,12 +174,16 @@ bool Controller::answer(const std::shared_ptr<const Setup>& setup, const std::st
 }
 
 void Controller::setStream(const StreamInfo& stream) {
-  answer(wanted(), "the camera has changed meanwhile; try again");
   const std::shared_ptr<const Setup> now = current();
   auto setup = std::make_shared<Setup>(Setup::make(now->config, stream, now->sensorVersion));
   const std::lock_guard lock(mutex_);
   stream_ = stream;
   accepted_ = std::move(setup);
+  if (proposed_ && !isSameCamera(proposed_->stream, stream)) {
+    proposed_ = nullptr;
+    outdated_ = true;
+    answered_.notify_all();
+  }
 }
 
 bool Controller::reloadInBackground() {

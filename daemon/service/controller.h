@@ -58,6 +58,7 @@ private:
   std::shared_ptr<const Setup> accepted_;
   std::shared_ptr<const Setup> proposed_;
   std::string refusal_;
+  bool outdated_ = false;  ///< The proposal was for another camera, and must be made again.
   bool closed_ = false;
   ServiceStatus status_;
 

@@ -84,10 +84,11 @@ private:
 
 template <typename Condition>
 bool comesTrue(Condition condition) {
-  const Clock::time_point deadline = Clock::now() + 20s;
-  while (!condition() && Clock::now() < deadline)
-    std::this_thread::sleep_for(5ms);
-  return condition();
+  for (const auto deadline = Clock::now() + 20s; Clock::now() < deadline; std::this_thread::sleep_for(5ms)) {
+    if (condition())
+      return true;
+  }
+  return false;
 }
 
 class Control : public testing::Test {
