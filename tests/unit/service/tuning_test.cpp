@@ -40,6 +40,8 @@ protected:
 
 TEST_F(LiveTuning, ChangesActAllOrNone) {
   start(kChain + kNoShedding);
+  // The end of the last watch would start a build of its own, which the broken compiler below must not meet.
+  const std::unique_ptr<Watch> held = remote().watch({{View::Raw}});
   EXPECT_EQ(shown("tone", "gain"), "2 from cam.yaml:4");
   set("tone.gain", "3.0");
   EXPECT_EQ(appliedGain(), 3);
