@@ -8,7 +8,7 @@
 namespace ispd::cli {
 
 CalibrationSource::CalibrationSource(const config::Config& config)
-    : CalibrationSource(config, config::makeSource(config.source, config.sensor).source) {}
+    : CalibrationSource(config, config::makeSource(config.source, config.sensor)) {}
 
 CalibrationSource::CalibrationSource(const config::Config& config, std::unique_ptr<Source> source)
     : exposure_(config::makeExposureSettings(config.exposure)),

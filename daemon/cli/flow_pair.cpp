@@ -40,7 +40,7 @@ FlowPair::FlowPair(const std::array<std::string, 2>& paths, const config::Config
 FlowPair::Input FlowPair::read(const std::string& path, config::Section source) {
   source.type = "file";
   source.set({"path", path, "INPUT"});
-  const std::unique_ptr<Source> file = config::makeSource(source).source;
+  const std::unique_ptr<Source> file = config::makeSource(source);
   Input input{file->open()};
   input.frame.resize(input.stream.format.byteSize());
   const std::optional<FrameMetadata> metadata = file->read(input.frame);

@@ -52,13 +52,15 @@ MotionSettings makeMotionSettings(const Section& section) {
   return settings;
 }
 
-ConfiguredSource makeSource(const Section& section, const std::optional<Setting>& sensor) {
-  ConfiguredSource made{withOrigin(section.origin, [&] { return createSource(section.type); })};
-  Params params = made.source->params();
-  params.push_back(onDemandParam(&made.onDemand));
+std::unique_ptr<Source> makeSource(const Section& section, const std::optional<Setting>& sensor) {
+  std::unique_ptr<Source> source = withOrigin(section.origin, [&] { return createSource(section.type); });
+  // Only checked here: the service reads it from its setup, since it can change while the source runs.
+  bool onDemand = true;
+  Params params = source->params();
+  params.push_back(onDemandParam(&onDemand));
   section.applyTo(params);
-  made.source->setControlFacts(controlFactsFor(sensor));
-  return made;
+  source->setControlFacts(controlFactsFor(sensor));
+  return source;
 }
 
 std::vector<std::string> stageNames(const std::vector<Section>& sections) {

@@ -20,12 +20,8 @@ compute::DeviceRequest makeDeviceRequest(const Section& section);
 ExposureSettings makeExposureSettings(const Section& section);
 MotionSettings makeMotionSettings(const Section& section);
 
-struct ConfiguredSource {
-  std::unique_ptr<Source> source;
-  bool onDemand = true;
-};
 /// `sensor` is the configuration's, and may give a camera its gain law and delays.
-ConfiguredSource makeSource(const Section& section, const std::optional<Setting>& sensor = {});
+std::unique_ptr<Source> makeSource(const Section& section, const std::optional<Setting>& sensor = {});
 
 /// Taps go by name, so a repeated stage gets one of its own.
 std::vector<std::string> stageNames(const std::vector<Section>& sections);

@@ -75,7 +75,7 @@ Job prepareJob(const config::Config& config, const std::vector<Setting>& otherOu
                      config.files.at(0));
   compute::DeviceRequest device = config::makeDeviceRequest(config.compute);
   const ExposureSettings exposure = config::makeExposureSettings(config.exposure);
-  std::unique_ptr<Source> source = config::makeSource(config.source, config.sensor).source;
+  std::unique_ptr<Source> source = config::makeSource(config.source, config.sensor);
   std::vector<Output> outputs = makeOutputs(config);
 
   std::vector<Setting> paths;

@@ -30,7 +30,7 @@ bool isHopeless(const Error& error) {
 }  // namespace
 
 Surroundings Surroundings::real(const Job& job) {
-  return {[config = job.config] { return config::makeSource(config.source, config.sensor).source; },
+  return {[config = job.config] { return config::makeSource(config.source, config.sensor); },
           [request = job.device] { return compute::openDevice(request); }, ispd::timeSuspended,
           ispd::stopRequested, ispd::stateFolder()};
 }
