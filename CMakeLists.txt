@@ -35,6 +35,7 @@ endif()
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
+include(cmake/embed_files.cmake)
 include(cmake/optional_part.cmake)
 
 add_subdirectory(isp)

@@ -3,13 +3,7 @@ find_package(OpenCL REQUIRED)
 find_package(Eigen3 REQUIRED NO_MODULE)
 optional_part(CUDA TRUE "nothing to build: the driver and NVRTC are loaded at run time")
 
-file(GLOB kernel_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/cl_kernels/*.cl ${PROJECT_SOURCE_DIR}/cl_kernels/*.h)
-add_custom_command(
-  OUTPUT kernel_files.inc
-  COMMAND ${CMAKE_COMMAND} "-DINPUTS=${kernel_files}" -DOUTPUT=kernel_files.inc
-          -P ${PROJECT_SOURCE_DIR}/cmake/embed_files.cmake
-  DEPENDS ${kernel_files} ${PROJECT_SOURCE_DIR}/cmake/embed_files.cmake
-  VERBATIM)
+embed_files(kernel_files.inc ${PROJECT_SOURCE_DIR}/cl_kernels/*.cl ${PROJECT_SOURCE_DIR}/cl_kernels/*.h)
 file(GLOB stage_sources CONFIGURE_DEPENDS stages/*.cpp)
 
 add_library(isp STATIC
@@ -63,9 +57,11 @@ add_library(isp STATIC
   pipeline/plane.cpp
   pipeline/planner.cpp
   pipeline/port.cpp
+  pipeline/preparer.cpp
   pipeline/readback.cpp
   pipeline/shape.cpp
   pipeline/shape_search.cpp
+  pipeline/statistics_port.cpp
   pipeline/succession.cpp
   pipeline/tuned_shapes.cpp
   ${stage_sources}

@@ -4,14 +4,7 @@ if(NOT ISPD_TUNE)
   return()
 endif()
 
-file(GLOB page_files CONFIGURE_DEPENDS page/*.html page/*.css page/*.js page/*.svg)
-add_custom_command(
-  OUTPUT page_files.inc
-  COMMAND ${CMAKE_COMMAND} "-DINPUTS=${page_files}" -DOUTPUT=page_files.inc
-          -P ${PROJECT_SOURCE_DIR}/cmake/embed_files.cmake
-  DEPENDS ${page_files} ${PROJECT_SOURCE_DIR}/cmake/embed_files.cmake
-  VERBATIM)
-
+embed_files(page_files.inc page/*.html page/*.css page/*.js page/*.svg)
 add_library(tune STATIC guard.cpp http_server.cpp preview.cpp site.cpp page_files.inc)
 target_include_directories(tune PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(tune PUBLIC daemon PRIVATE PkgConfig::HTTPLIB)

@@ -143,4 +143,12 @@ struct Graph {
   int lag() const { return steps.back().lag; }
 };
 
+/// The frames of a clip that a pipeline has taken in.
+struct FrameRange {
+  int64_t first = 0;
+  int64_t end = 0;
+
+  bool has(int64_t frame) const { return frame >= first && frame < end; }
+};
+
 }  // namespace ispd

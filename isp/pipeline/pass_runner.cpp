@@ -25,11 +25,9 @@ PassRunner::PassRunner(compute::Device& device, compute::Queue& queue, const Buf
   }
 }
 
-void PassRunner::launch(int64_t tick, int64_t first, int64_t end) {
+void PassRunner::launch(int64_t tick, FrameRange clip) {
   Times& times = times_[tick % kFramesInFlight];
-  const auto due = [&](const Launcher& launcher) {
-    return tick - launcher.lag() >= first && tick - launcher.lag() < end;
-  };
+  const auto due = [&](const Launcher& launcher) { return clip.has(tick - launcher.lag()); };
   const bool together = timing_ != Timing::Passes && std::ranges::all_of(launchers_, due);
   times.frameTimed = together && timing_ == Timing::Frame;
   batch_.clear();

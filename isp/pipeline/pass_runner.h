@@ -17,8 +17,8 @@ public:
 
   void setTiming(Timing timing) { timing_ = timing; }
 
-  /// Runs each pass whose frame is from `first` and before `end`.
-  void launch(int64_t tick, int64_t first, int64_t end);
+  /// Runs each pass whose frame is in the clip.
+  void launch(int64_t tick, FrameRange clip);
   /// Runs only the first pass, untimed.
   void launchFirst(int64_t frame) { launchers_.front().launch(queue_, buffers_, frame, nullptr); }
   /// Fills in the times of a tick that has finished, and is among the last kFramesInFlight.

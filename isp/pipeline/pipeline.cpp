@@ -6,11 +6,10 @@
 #include <utility>
 
 #include "isp/base/error.h"
-#include "isp/control/noise_estimate.h"
-#include "isp/pipeline/frame_state.h"
 #include "isp/pipeline/pass_runner.h"
 #include "isp/pipeline/port.h"
-#include "isp/pipeline/succession.h"
+#include "isp/pipeline/preparer.h"
+#include "isp/pipeline/statistics_port.h"
 
 namespace ispd {
 
@@ -26,7 +25,7 @@ public:
   const compute::DeviceInfo& device() const { return device_->info(); }
   size_t deviceBytes() const { return buffers_->bytes(); }
   void setTiming(Timing timing) { runner_->setTiming(timing); }
-  void setMetering(const Metering& metering) { metering_ = metering; }
+  void setMetering(const Metering& metering) { preparer_.setMetering(metering); }
 
   std::span<uint8_t> inputBuffer();
   void submit(const FrameMetadata& metadata, const Loans& loans);
@@ -41,32 +40,17 @@ public:
 private:
   /// What a tick in flight has to itself.
   struct Slot {
-    std::unique_ptr<compute::HostBuffer> statistics;
-    float statisticsBlack = 0;
-    FrameMetadata statisticsTaken;
     std::unique_ptr<compute::Event> uploaded;
     std::unique_ptr<compute::Event> computed;
     std::unique_ptr<compute::Event> done;
   };
 
-  struct Frame {
-    FrameState state;
-    Statistics statistics;
-  };
-
-  Slot createSlot() const;
   Slot& slotOf(int64_t tick) { return slots_[tick % kFramesInFlight]; }
-  Frame& frameAt(int64_t number) { return frames_[number % frames_.size()]; }
-  bool inClip(int64_t frame) const { return frame >= first_ && frame < submitted_; }
-  bool measures() const { return graph_.statisticsBuffer >= 0; }
+  FrameRange clip() const { return {first_, submitted_}; }
 
   void waitForSlot();
   void takeIn(const std::shared_ptr<Pages>& lent);
-  void startFrame(const FrameMetadata& metadata);
   void measureFirstFrame(const FrameMetadata& metadata);
-  static void takeStatistics(const Slot& slot, Statistics& statistics);
-  void prepareStages(std::span<const Step> steps);
-  void prepare(Stage& stage, FrameState& state, int64_t number) const;
   void settle();
   void runTick(std::span<const std::shared_ptr<Pages>> lentOutputs = {});
 
@@ -77,15 +61,14 @@ private:
   std::optional<BufferPool> buffers_;
   std::optional<Port> input_;
   std::vector<Port> outputs_;
+  std::optional<StatisticsPort> statisticsPort_;
   std::optional<PassRunner> runner_;
   std::array<Slot, kFramesInFlight> slots_;
   std::unique_ptr<compute::Queue> uploads_;
   std::unique_ptr<compute::Queue> passes_;
   std::unique_ptr<compute::Queue> downloads_;
 
-  std::vector<Frame> frames_;
-  Metering metering_;
-  Past past_;
+  Preparer preparer_;
   Statistics statistics_;
   Statistics newestStatistics_;
   Result result_;
@@ -105,24 +88,19 @@ Pipeline::Engine::Engine(std::shared_ptr<compute::Device> device, Plan plan,
       uploads_(device_->createQueue()),
       passes_(device_->createQueue()),
       downloads_(device_->createQueue()),
-      frames_(graph_.lag() + kFramesInFlight) {
+      preparer_(graph_) {
   buffers_.emplace(*device_, graph_, *passes_);
   input_.emplace(*device_, *passes_, *buffers_, Graph::kInputBuffer, graph_.input.byteSize());
   outputs_.reserve(graph_.outputs.size());
   for (const GraphOutput& output : graph_.outputs)
     outputs_.emplace_back(*device_, *passes_, *buffers_, output.buffer, output.format.byteSize());
+  if (graph_.statisticsBuffer >= 0)
+    statisticsPort_.emplace(*device_, graph_, *buffers_);
   runner_.emplace(*device_, *passes_, *buffers_, graph_.passes, shapeFor, shapes);
   for (Slot& slot : slots_)
-    slot = createSlot();
+    slot = {device_->createEvent(), device_->createEvent(), device_->createEvent()};
   result_.frames.resize(outputs_.size());
   result_.paths.resize(outputs_.size());
-}
-
-Pipeline::Engine::Slot Pipeline::Engine::createSlot() const {
-  return {.statistics = device_->createHostBuffer(sizeof(StatisticsTotals)),
-          .uploaded = device_->createEvent(),
-          .computed = device_->createEvent(),
-          .done = device_->createEvent()};
 }
 
 void Pipeline::Engine::waitForSlot() {
@@ -160,102 +138,51 @@ void Pipeline::Engine::returnLoans(bool forget) {
 void Pipeline::Engine::submit(const FrameMetadata& metadata, const Loans& loans) {
   waitForSlot();
   takeIn(loans.input);
-  const Slot& slot = slotOf(ticks_);
+  Past& past = preparer_.past();
   if (submitted_++ == 0)
-    past_ = {};
+    past = {};
 
-  // The slot still holds the statistics of the frame kFramesInFlight back, so nothing waits for them.
-  if (measures() && ticks_ >= past_.measuredFrom + kFramesInFlight)
-    takeStatistics(slot, statistics_);
-  else if (measures() && ticks_ == past_.measuredFrom)
+  // The port still holds the statistics of the frame kFramesInFlight back, so nothing waits for them.
+  if (statisticsPort_ && ticks_ >= past.measuredFrom + kFramesInFlight)
+    statisticsPort_->read(ticks_, statistics_);
+  else if (statisticsPort_ && ticks_ == past.measuredFrom)
     measureFirstFrame(metadata);
-  startFrame(metadata);
+  preparer_.start(ticks_, metadata, statisticsPort_ ? &statistics_ : nullptr);
   runTick(loans.outputs);
-}
-
-void Pipeline::Engine::startFrame(const FrameMetadata& metadata) {
-  Frame& frame = frameAt(ticks_);
-  frame.state = {
-      .metadata = metadata, .sensor = &graph_.sensor, .metering = &metering_, .kelvin = past_.kelvin};
-  frame.state.transferPower = graph_.input.isRaw() ? 1 : kDisplayPower;
-  if (measures()) {
-    frame.statistics = statistics_;
-    frame.state.statistics = &frame.statistics;
-  }
-  frame.state.noise =
-      NoiseModel(noiseOf(metadata, graph_.input.isRaw(), graph_.sensor, frame.state.statistics),
-                 graph_.input.pixel.model);
 }
 
 void Pipeline::Engine::measureFirstFrame(const FrameMetadata& metadata) {
   const auto measure = [&](float black) {
-    Slot& slot = slotOf(ticks_);
-    compute::Buffer& totals = buffers_->at(graph_.statisticsBuffer, ticks_);
-    slot.statisticsBlack = graph_.statisticsParams->black = black;
-    slot.statisticsTaken = metadata;
-    passes_->clear(totals);
+    statisticsPort_->open(*passes_, ticks_, black, metadata);
     runner_->launchFirst(ticks_);
-    passes_->download(totals, slot.statistics->bytes());
+    statisticsPort_->download(*passes_, ticks_);
     passes_->finish();
-    takeStatistics(slot, statistics_);
+    statisticsPort_->read(ticks_, statistics_);
   };
   // Histograms count from black, which may itself have to be measured.
   measure(0);
-  startFrame(metadata);
+  preparer_.start(ticks_, metadata, &statistics_);
   // Within a clip, stages must not count a frame twice. Only the first stage of a raw chain can set black.
   const size_t steps = ticks_ == 0 ? graph_.steps.size() : graph_.input.isRaw() ? 2 : 0;
-  prepareStages(std::span(graph_.steps).first(std::min(steps, graph_.steps.size())));
-  measure(frameAt(ticks_).state.black);
-}
-
-void Pipeline::Engine::takeStatistics(const Slot& slot, Statistics& statistics) {
-  std::memcpy(&statistics.totals, slot.statistics->bytes().data(), sizeof statistics.totals);
-  statistics.black = slot.statisticsBlack;
-  statistics.taken = slot.statisticsTaken;
-}
-
-void Pipeline::Engine::prepare(Stage& stage, FrameState& state, int64_t number) const {
-  state.framesBefore = number - past_.startOf(&stage);
-  stage.prepare(state);
-}
-
-void Pipeline::Engine::prepareStages(std::span<const Step> steps) {
-  for (const Step& step : steps) {
-    const int64_t number = ticks_ - step.lag;
-    if (!inClip(number))
-      continue;
-    FrameState& state = frameAt(number).state;
-    state.framesAfter = 0;
-    for (int64_t next = number + 1; inClip(next) && !frameAt(next).state.metadata.afterGap; ++next)
-      ++state.framesAfter;
-    if (step.stage)
-      prepare(*step.stage, state, number);
-    for (const std::vector<Stage*>& branch : step.branches) {
-      FrameState copy = state;
-      for (Stage* stage : branch)
-        prepare(*stage, copy, number);
-    }
-    if (step.lag == 0 && std::exchange(past_.kelvin, state.kelvin) != state.kelvin)
-      past_.kelvinSetter = step.stage;
-  }
+  preparer_.prepare(std::span(graph_.steps).first(std::min(steps, graph_.steps.size())), ticks_, clip());
+  measure(preparer_.stateOf(ticks_).black);
 }
 
 void Pipeline::Engine::runTick(std::span<const std::shared_ptr<Pages>> lentOutputs) {
   Slot& slot = slotOf(ticks_);
-  prepareStages(graph_.steps);
+  preparer_.prepare(graph_.steps, ticks_, clip());
   buffers_->refreshTables(*passes_, static_cast<int>(ticks_ % kFramesInFlight));
-  const bool measuring = measures() && inClip(ticks_);
+  const bool measuring = statisticsPort_ && clip().has(ticks_);
   if (measuring) {
-    slot.statisticsBlack = graph_.statisticsParams->black = frameAt(ticks_).state.black;
-    slot.statisticsTaken = frameAt(ticks_).state.metadata;
-    passes_->clear(buffers_->at(graph_.statisticsBuffer, ticks_));
+    const FrameState& state = preparer_.stateOf(ticks_);
+    statisticsPort_->open(*passes_, ticks_, state.black, state.metadata);
   }
   const int64_t finished = ticks_ - graph_.lag();
-  const std::span<Port> due = inClip(finished) ? outputs_ : std::span<Port>();
+  const std::span<Port> due = clip().has(finished) ? outputs_ : std::span<Port>();
   for (size_t i = 0; i < due.size(); ++i)
     due[i].open(finished, i < lentOutputs.size() ? lentOutputs[i] : nullptr);
-  runner_->launch(ticks_, first_, submitted_);
-  if (inClip(ticks_))
+  runner_->launch(ticks_, clip());
+  if (clip().has(ticks_))
     input_->close(ticks_);
   for (Port& output : due)
     output.close(finished);
@@ -263,7 +190,7 @@ void Pipeline::Engine::runTick(std::span<const std::shared_ptr<Pages>> lentOutpu
 
   downloads_->waitFor(*slot.computed);
   if (measuring)
-    downloads_->download(buffers_->at(graph_.statisticsBuffer, ticks_), slot.statistics->bytes());
+    statisticsPort_->download(*downloads_, ticks_);
   for (const Port& output : due) {
     if (const Port::Route& route = output.routeOf(finished); !route.inPlace)
       downloads_->download(output.bufferOf(finished), route.bytes);
@@ -280,20 +207,19 @@ const Result& Pipeline::Engine::receive() {
     slotOf(ticks_).done->wait();
     runTick();
   }
-  Slot& slot = slotOf(tick);
-  slot.done->wait();
+  slotOf(tick).done->wait();
 
   for (size_t i = 0; i < outputs_.size(); ++i) {
     const Port::Route& route = outputs_[i].routeOf(received_);
-    result_.frames[i] = {&graph_.outputs[i].format, route.bytes, frameAt(received_).state.metadata};
+    result_.frames[i] = {&graph_.outputs[i].format, route.bytes, preparer_.stateOf(received_).metadata};
     result_.paths[i] = route.path;
   }
   runner_->report(tick, result_);
-  const bool measured = measures() && inClip(tick);
+  const bool measured = statisticsPort_ && clip().has(tick);
   if (measured)
-    takeStatistics(slot, newestStatistics_);
+    statisticsPort_->read(tick, newestStatistics_);
   result_.statistics = measured ? &newestStatistics_ : nullptr;
-  result_.measured = measured ? &frameAt(tick).state : nullptr;
+  result_.measured = measured ? &preparer_.stateOf(tick) : nullptr;
 
   ++received_;
   if (ended_)
@@ -305,7 +231,7 @@ void Pipeline::Engine::endClip() {
   ended_ = received_ < submitted_;
   if (ended_ || submitted_ == 0)
     return;
-  past_.length = submitted_;
+  preparer_.past().length = submitted_;
   first_ = submitted_ = ticks_ = received_ = 0;
 }
 
@@ -324,15 +250,13 @@ void Pipeline::Engine::takeOver(Engine& old) {
     throw Error("a pipeline can only take over from one with the same device and input");
   settle();
   old.settle();
-  first_ = submitted_ = ticks_ = received_ = old.past_.length;
-  past_ = succeed(std::exchange(old.past_, {}), {old.plan_.records(), *old.buffers_, old.measures()},
-                  {plan_.records(), *buffers_, measures()});
+  const Past past = std::exchange(old.preparer_.past(), {});
+  first_ = submitted_ = ticks_ = received_ = past.length;
+  preparer_.past() = succeed(past, {old.plan_.records(), *old.buffers_, old.statisticsPort_.has_value()},
+                             {plan_.records(), *buffers_, statisticsPort_.has_value()});
   statistics_ = old.statistics_;
-  for (size_t i = 0; i < slots_.size(); ++i) {
-    slots_[i].statistics.swap(old.slots_[i].statistics);
-    slots_[i].statisticsBlack = old.slots_[i].statisticsBlack;
-    slots_[i].statisticsTaken = old.slots_[i].statisticsTaken;
-  }
+  if (statisticsPort_ && old.statisticsPort_)
+    statisticsPort_->takeOver(*old.statisticsPort_);
 }
 
 Pipeline::Pipeline(std::shared_ptr<compute::Device> device, Plan plan,
