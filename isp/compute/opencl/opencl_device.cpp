@@ -5,8 +5,6 @@
 #include <CL/opencl.hpp>
 
 #include <algorithm>
-#include <array>
-#include <csignal>
 #include <cstdlib>
 #include <map>
 #include <mutex>
@@ -16,6 +14,7 @@
 #include "isp/base/text.h"
 #include "isp/compute/opencl/importer.h"
 #include "isp/compute/opencl/pocl_setup.h"
+#include "isp/compute/opencl/signal_keeper.h"
 
 namespace ispd::compute {
 namespace {
@@ -290,27 +289,6 @@ private:
   ClImporter importer_;
   std::mutex loading_;
   std::map<Binary, cl::Program> loaded_;
-};
-
-/// Drivers built on LLVM take over the process's signals as they start, and then swallow some, such as the
-/// SIGABRT of systemd's watchdog. This takes back those that come from outside.
-class SignalKeeper {
-public:
-  SignalKeeper() {
-    for (size_t i = 0; i < kSignals.size(); ++i)
-      sigaction(kSignals[i], nullptr, &actions_[i]);
-  }
-  SignalKeeper(const SignalKeeper&) = delete;
-  SignalKeeper& operator=(const SignalKeeper&) = delete;
-  ~SignalKeeper() {
-    for (size_t i = 0; i < kSignals.size(); ++i)
-      sigaction(kSignals[i], &actions_[i], nullptr);
-  }
-
-private:
-  static constexpr std::array kSignals{SIGHUP,  SIGINT,  SIGQUIT, SIGABRT, SIGPIPE,
-                                       SIGTERM, SIGUSR1, SIGUSR2, SIGXCPU, SIGXFSZ};
-  std::array<struct sigaction, kSignals.size()> actions_{};
 };
 
 std::vector<cl::Device> nativeDevices() {

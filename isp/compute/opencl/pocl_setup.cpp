@@ -10,7 +10,6 @@
 #include <cstring>
 #include <filesystem>
 #include <mutex>
-#include <optional>
 #include <set>
 
 #include "isp/base/error.h"
@@ -37,25 +36,13 @@ int lackOfRoom(const std::string& folder) {
   return reason == ENOSPC || reason == EDQUOT || reason == EFBIG ? reason : 0;
 }
 
-/// A lock on a folder, which ends with its process.
-class FolderLock {
-public:
-  explicit FolderLock(const std::string& path)
-      : fd_(open(path.c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC)),
-        held_(fd_ >= 0 && flock(fd_, LOCK_EX | LOCK_NB) == 0) {}
-  FolderLock(const FolderLock&) = delete;
-  FolderLock& operator=(const FolderLock&) = delete;
-  ~FolderLock() {
-    if (fd_ >= 0)
-      close(fd_);
-  }
-
-  bool held() const { return held_; }
-
-private:
-  int fd_;
-  bool held_;
-};
+/// The lock lasts as long as the descriptor, which is empty if someone else holds it.
+UniqueFd lockFolder(const std::string& path) {
+  UniqueFd folder(open(path.c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
+  if (!folder || flock(folder.get(), LOCK_EX | LOCK_NB) != 0)
+    return {};
+  return folder;
+}
 
 /// Those of runs that were killed. A new one may not be locked yet.
 void removeAbandonedFolders(const std::string& parent) {
@@ -64,7 +51,7 @@ void removeAbandonedFolders(const std::string& parent) {
   std::error_code ignored;
   for (fs::directory_iterator entry(parent, ignored), end; entry != end; entry.increment(ignored)) {
     if (entry->path().filename().string().starts_with(kPrefix) && entry->last_write_time(ignored) < settled &&
-        FolderLock(entry->path()).held())
+        lockFolder(entry->path()))
       fs::remove_all(entry->path(), ignored);
   }
 }
@@ -87,7 +74,7 @@ public:
       std::string path = parent + "/" + std::string(kPrefix) + "XXXXXX";
       if (!parent.empty() && mkdtemp(path.data())) {
         path_ = path;
-        lock_.emplace(path_);
+        lock_ = lockFolder(path_);
         removeAbandonedFolders(parent);
         setenv("POCL_CACHE_DIR", path_.c_str(), 1);
         return;
@@ -104,7 +91,7 @@ public:
 
 private:
   std::string path_;
-  std::optional<FolderLock> lock_;
+  UniqueFd lock_;
 };
 
 }  // namespace
