@@ -11,6 +11,20 @@
 namespace ispd {
 namespace {
 
+/// What a kernel may take for granted about a plane.
+struct Promises {
+  bool aligned = false;
+  bool wholeBlocks = false;
+};
+
+Promises promisesOf(const Plane& plane, const Work& work, const Shape& shape) {
+  // CPUs gain nothing from them, and so need one kernel for every frame size.
+  if (shape.groupItems == 1)
+    return {};
+  return {.aligned = plane.aligned(),
+          .wholeBlocks = !work.points && plane.size().width % 4 == 0 && plane.size().height % 2 == 0};
+}
+
 class SourceWriter {
 public:
   void define(std::string_view name, int value) {
@@ -36,9 +50,8 @@ public:
     }
   }
 
-  void addPlane(const std::string& name, const Plane& plane, bool specialise, bool inBlocks) {
+  void addPlane(const std::string& name, const Plane& plane, Promises promises) {
     const Layout& layout = plane.layout;
-    const bool wholeBlocks = inBlocks && plane.size().width % 4 == 0 && plane.size().height % 2 == 0;
     addArgument(fmt::format("GLOBAL uchar* RESTRICT {}_bytes", name), {plane.buffer, plane.age});
     addArgument(fmt::format("Geometry {}_at", name), {.value = KernelValue::fixed(plane.at)});
     addMember("Plane " + name,
@@ -46,8 +59,8 @@ public:
                           "{11:d}, {12:d}}}}}",
                           name, layout.channels, static_cast<int>(layout.packing), layout.bits, layout.step,
                           layout.positions[0], layout.positions[1], layout.positions[2], layout.planar,
-                          layout.subsampling.width - 1, layout.subsampling.height - 1,
-                          specialise && plane.aligned(), specialise && wholeBlocks));
+                          layout.subsampling.width - 1, layout.subsampling.height - 1, promises.aligned,
+                          promises.wholeBlocks));
     std::string upper = name;
     std::transform(name.begin(), name.end(), upper.begin(), [](unsigned char c) { return std::toupper(c); });
     define("HAS_" + upper, 1);
@@ -127,8 +140,7 @@ KernelSource generateSource(const Pass& pass, const Shape& shape) {
   std::set<std::string> absent{"src", "src_chroma", "dst", "dst_chroma"};
   for (const std::vector<NamedPlane>& planes : {pass.inputs(), pass.outputs()}) {
     for (const auto& [name, plane] : planes) {
-      // CPUs do not care, and so need one kernel for every frame size.
-      writer.addPlane(name, plane, shape.groupItems > 1, !pass.work.points);
+      writer.addPlane(name, plane, promisesOf(plane, pass.work, shape));
       absent.erase(name);
     }
   }
