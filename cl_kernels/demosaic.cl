@@ -1,5 +1,6 @@
 // Malvar-He-Cutler demosaic. RED_X and RED_Y are red's place in the 2x2.
 
+#include "demosaic.h"
 #include "tile.h"
 
 INLINE Pixel interpolate(Cursor mosaic, int r, int i) {
@@ -24,10 +25,7 @@ INLINE Pixel interpolate(Cursor mosaic, int r, int i) {
     rgb.c[1] = centre;
     rgb.c[2] = red_row ? above : beside;
   }
-  // Overshoot beside a clipped highlight would tint it. Noise below black is kept, as in black_level.
-  UNROLLED (c, 3)
-    rgb.c[c] = clamped(rgb.c[c], -0.125f, 1.0f);
-  return rgb;
+  return without_overshoot(rgb);
 }
 
 KERNEL void demosaic(PASS_ARGUMENTS) {

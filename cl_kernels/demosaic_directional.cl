@@ -1,6 +1,7 @@
 // Demosaic by colour differences along four directions, after Pekkucuksen and Altunbasak. RED_X and RED_Y are
 // red's place in the 2x2. A difference is green less the other colour of its row or column.
 
+#include "demosaic.h"
 #include "tile.h"
 
 // The first layer holds the mosaic, and once that has been used, the difference at each red and blue pixel.
@@ -58,11 +59,8 @@ INLINE Pixel coloured(Cursor here, int r, int i, floatN sample) {
     other = green - 0.25f * ((AT(-1, -1) + AT(-1, 1)) + (AT(1, -1) + AT(1, 1)));
   }
 #undef AT
-  Pixel rgb = {{r == RED_Y ? in_row : other, green, r == RED_Y ? other : in_row}};
-  // Overshoot beside a clipped highlight would tint it. Noise below black is kept, as in black_level.
-  UNROLLED (c, 3)
-    rgb.c[c] = clamped(rgb.c[c], -0.125f, 1.0f);
-  return rgb;
+  const Pixel rgb = {{r == RED_Y ? in_row : other, green, r == RED_Y ? other : in_row}};
+  return without_overshoot(rgb);
 }
 
 KERNEL void demosaic_directional(PASS_ARGUMENTS) {

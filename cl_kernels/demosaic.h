@@ -1,0 +1,8 @@
+// What the demosaics share.
+
+// Overshoot beside a clipped highlight would tint it. Noise below black is kept, as in black_level.
+INLINE Pixel without_overshoot(Pixel rgb) {
+  UNROLLED (c, 3)
+    rgb.c[c] = clamped(rgb.c[c], -0.125f, 1.0f);
+  return rgb;
+}
