@@ -12,24 +12,6 @@ namespace {
 
 using namespace reference;
 
-/// Waves of many lengths and directions, whose origin is at (left, top).
-Planes waves(Size size, double left = 0, double top = 0, unsigned seed = 1) {
-  std::mt19937 random(seed);
-  Raster picture = Raster::of(size.width, size.height, 1, [](int, int, int) { return 0.5; });
-  for (int i = 0; i < 24; ++i) {
-    const double frequency = 0.9 * std::pow(0.86, i);
-    const auto angle = static_cast<double>(random());
-    const auto phase = static_cast<double>(random() % 628) / 100;
-    const double across = frequency * std::cos(angle);
-    const double down = frequency * std::sin(angle);
-    picture.forEach([&](int x, int y, int) {
-      picture(x, y) += 0.035 * std::sin(across * (x - left) + down * (y - top) + phase);
-    });
-  }
-  const FrameFormat grey = formatOf("GREY", size);
-  return unpack(grey, pack(grey, {picture}));
-}
-
 Planes noisy(const Planes& picture, double sigma, unsigned seed) {
   std::mt19937 random(seed);
   std::normal_distribution noise(0.0, sigma * kLevel);

@@ -13,6 +13,8 @@
 namespace ispd::test {
 namespace {
 
+constexpr const char* kPoclFlags = "POCL_EXTRA_BUILD_FLAGS";
+
 compute::Backend wantedBackend() {
   const char* variable = std::getenv("ISPD_TEST_BACKEND");
   const std::string name = variable && *variable ? variable : "auto";
@@ -121,6 +123,23 @@ std::vector<Planes> sceneClip(const FrameFormat& format, int frames, double sigm
   return clip;
 }
 
+Planes waves(Size size, double left, double top, unsigned seed) {
+  std::mt19937 random(seed);
+  Raster picture = Raster::of(size.width, size.height, 1, [](int, int, int) { return 0.5; });
+  for (int i = 0; i < 24; ++i) {
+    const double frequency = 0.9 * std::pow(0.86, i);
+    const auto angle = static_cast<double>(random());
+    const auto phase = static_cast<double>(random() % 628) / 100;
+    const double across = frequency * std::cos(angle);
+    const double down = frequency * std::sin(angle);
+    picture.forEach([&](int x, int y, int) {
+      picture(x, y) += 0.035 * std::sin(across * (x - left) + down * (y - top) + phase);
+    });
+  }
+  const FrameFormat grey = formatOf("GREY", size);
+  return unpack(grey, pack(grey, {picture}));
+}
+
 testing::AssertionResult agrees(const Planes& actual, const Planes& model, Tolerance tolerance) {
   const testing::AssertionResult main = planeAgrees("main plane", actual.main, model.main, tolerance);
   return main ? planeAgrees("chroma", actual.chroma, model.chroma, tolerance) : main;
@@ -155,6 +174,13 @@ std::vector<Outputs> runClip(Pipeline& pipeline, const std::vector<Bytes>& frame
 void KernelTest::SetUp() {
   if (GetParam() == Target::Cpu && testDevice()->info().kind != compute::DeviceKind::Cpu && !onOclgrind())
     GTEST_SKIP() << "a GPU never runs the CPU's shape";
+  // PoCL runs a GPU's shape only to check it, and compiles it a third sooner like this.
+  if (GetParam() != Target::Cpu)
+    setenv(kPoclFlags, "-cl-opt-disable", 1);
+}
+
+void KernelTest::TearDown() {
+  unsetenv(kPoclFlags);
 }
 
 compute::DeviceKind KernelTest::shape() {

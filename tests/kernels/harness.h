@@ -38,6 +38,9 @@ Planes unpack(const FrameFormat& format, std::span<const uint8_t> bytes);
 Planes scene(const FrameFormat& format, int frame = 0, double sigma = 6);
 std::vector<Planes> sceneClip(const FrameFormat& format, int frames, double sigma = 6);
 
+/// 8-bit grey waves of many lengths and directions, whose origin is at (left, top).
+Planes waves(Size size, double left = 0, double top = 0, unsigned seed = 1);
+
 struct Tolerance {
   double levels = 1;
   /// The share of samples that may be further off, where a kernel branches on a threshold.
@@ -95,6 +98,7 @@ enum class Target { Cpu, Gpu, GpuAligned };
 class KernelTest : public testing::TestWithParam<Target> {
 protected:
   void SetUp() override;
+  void TearDown() override;
 
   static compute::DeviceKind shape();
   /// Pads the rows if the target wants them aligned, and the format has no stride of its own.

@@ -37,7 +37,7 @@ Raster flowOf(const Planes& frame, int sign) {
 }
 
 /// Waves too fine for the sensor, with hard edges, at a place that is given in sensor pixels.
-double waves(double x, double y) {
+double fineDetail(double x, double y) {
   const double fine = std::sin(3.6 * x + 0.9 * y) * std::sin(0.2 * y);
   return 0.5 + 0.15 * std::sin(0.4 * x + 2 * std::sin(0.23 * y)) + 0.07 * fine +
          0.15 * std::tanh(6 * std::sin(0.55 * y - 0.3 * x + std::sin(0.17 * x)));
@@ -46,7 +46,7 @@ double waves(double x, double y) {
 constexpr double kPanX = 0.625;
 constexpr double kPanY = -0.28125;
 
-/// A pan over the waves, as a lens and a sensor see it. The chroma holds roughly that motion.
+/// A pan over that detail, as a lens and a sensor see it. The chroma holds roughly that motion.
 std::vector<Planes> pan(const FrameFormat& format, int frames) {
   std::vector<Planes> clip = sceneClip(format, frames);
   std::mt19937 random(frames);
@@ -57,7 +57,7 @@ std::vector<Planes> pan(const FrameFormat& format, int frames) {
       double sum = 0;
       for (const double dy : {-0.4, 0.0, 0.0, 0.4}) {
         for (const double dx : {-0.55, 0.0, 0.0, 0.55})
-          sum += waves(x + k * kPanX + dx, y + k * kPanY + dy) / 16;
+          sum += fineDetail(x + k * kPanX + dx, y + k * kPanY + dy) / 16;
       }
       return sum + noise(random);
     });
@@ -190,7 +190,7 @@ TEST_P(SuperresStage, FindsDetailThatNoOneFrameHolds) {
   const Job job{formatOf("GREY", {96, 64}), {"superres sigma=1"}, "GREY"};
   const std::vector<Planes> clip = pan(job.input, 5);
   const Raster truth = Raster::of(192, 128, 1, [](int x, int y, int) {
-    return waves(x / 2.0 - 0.25 + 2 * kPanX, y / 2.0 - 0.25 + 2 * kPanY);
+    return fineDetail(x / 2.0 - 0.25 + 2 * kPanX, y / 2.0 - 0.25 + 2 * kPanY);
   });
   const double merged = rmsLevels(run(job, clip)[2].main, truth);
   EXPECT_LT(merged, 0.8 * rmsLevels(run(job, clip[2]).main, truth));

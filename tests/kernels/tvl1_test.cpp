@@ -1,7 +1,6 @@
 #include "tests/reference/tvl1.h"
 
 #include <cmath>
-#include <random>
 
 #include "isp/motion/meter.h"
 #include "tests/kernels/harness.h"
@@ -34,22 +33,6 @@ Raster flowOf(const std::vector<Raster>& clip, compute::DeviceKind shape,
   });
 }
 
-/// Waves of every length and direction, moved by (dx, dy) and rounded to 8 bits.
-Raster texture(Size size, double dx = 0, double dy = 0) {
-  std::mt19937 random(1);
-  Raster sum = Raster::of(size.width, size.height, 1, [](int, int, int) { return 0.5; });
-  for (int wave = 0; wave < 40; ++wave) {
-    const double frequency = 1.2 * std::pow(0.91, wave);
-    const double direction = 2.4 * wave;
-    const double phase = static_cast<double>(random() % 628) / 100;
-    sum.forEach([&](int x, int y, int) {
-      const double along = (x - dx) * std::cos(direction) + (y - dy) * std::sin(direction);
-      sum(x, y) += 0.02 * std::sin(frequency * along + phase);
-    });
-  }
-  return sum.like([&](int x, int y, int) { return std::round(sum(x, y) / kLevel) * kLevel; });
-}
-
 /// The mean distance of the vectors from (dx, dy).
 double errorOf(const Raster& flow, double dx, double dy) {
   double sum = 0;
@@ -59,9 +42,9 @@ double errorOf(const Raster& flow, double dx, double dy) {
 
 void expectModelFlow(Size size, compute::DeviceKind shape, const reference::Tvl1& settings) {
   // Two motions that meet at a slanted edge, and both leave the frame.
-  const Raster from = texture(size);
-  const Raster one = texture(size, -1.3, 0.6);
-  const Raster other = texture(size, 0.8, -1.1);
+  const Raster from = waves(size).main;
+  const Raster one = waves(size, -1.3, 0.6).main;
+  const Raster other = waves(size, 0.8, -1.1).main;
   const Raster to =
       from.like([&](int x, int y, int) { return (2 * x + y < size.width ? one : other)(x, y); });
 
@@ -93,14 +76,14 @@ TEST_P(Tvl1, TakesItsSettings) {
 TEST_P(Tvl1, FindsKnownShifts) {
   constexpr Size kSize{160, 128};
   for (const auto& [dx, dy] : {std::pair{0.25, -0.5}, {-1.7, 0.1}, {24.0, 0.0}, {-13.4, 20.3}})
-    EXPECT_LT(errorOf(flowOf({texture(kSize), texture(kSize, dx, dy)}, shape()), dx, dy), 0.05)
+    EXPECT_LT(errorOf(flowOf({waves(kSize).main, waves(kSize, dx, dy).main}, shape()), dx, dy), 0.05)
         << dx << "," << dy;
 }
 
 TEST_P(Tvl1, FlatFramesStandStillWhateverCameBefore) {
-  const Raster moving = texture({45, 33});
+  const Raster moving = waves({45, 33}).main;
   for (const auto& [from, to] : {std::pair{0.0, 0.0}, {0.4, 0.4}, {0.0, 1.0}}) {
-    const std::vector clip{texture({45, 33}, 2, 1), moving, moving.filled(from), moving.filled(to)};
+    const std::vector clip{waves({45, 33}, 2, 1).main, moving, moving.filled(from), moving.filled(to)};
     EXPECT_EQ(errorOf(flowOf(clip, shape()), 0, 0), 0) << from << " to " << to;
   }
 }
