@@ -178,7 +178,15 @@ private:
     else if (entry.key == "set")
       appendAddressed(addressed_, entry, "", layer_);
     else if (entry.key != "version")
-      appendAddressed(addressed_, entry, entry.key + ".", layer_);
+      addFixed(entry);
+  }
+
+  /// Ahead of all that is addressed, so that `set:` wins wherever it stands in the file.
+  void addFixed(const Element& entry) {
+    std::vector<Setting> settings;
+    appendAddressed(settings, entry, entry.key + ".", layer_);
+    for (const Setting& setting : settings)
+      config_.set(setting);
   }
 
   void checkNames() {

@@ -148,6 +148,14 @@ set: {source.seed: 1, tone.gain: 2, tone: {saturation: 0}}
   EXPECT_TRUE(retyped.source.settings.empty());
 }
 
+TEST(Config, SetWinsOverTheSectionsOfItsOwnFile) {
+  const std::string set = "set: {compute.backend: cuda}\n";
+  const std::string section = "compute: {backend: opencl}\n";
+  EXPECT_EQ(show({merged({"version: 1\n" + set + section}).compute}), "compute(backend=cuda)");
+  EXPECT_EQ(show({merged({"version: 1\n" + section + set}).compute}), "compute(backend=cuda)");
+  EXPECT_EQ(show({merged({"version: 1\n" + set, section}).compute}), "compute(backend=opencl)");
+}
+
 TEST(Config, ReadsDropInsInNameOrder) {
   const test::ScratchFolder folder;
   std::filesystem::create_directory(folder / "cam.d");
