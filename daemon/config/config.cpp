@@ -98,7 +98,10 @@ std::vector<Section> Config::chain(const std::vector<std::string>& defaultChain)
 
   std::vector<Section> result = chosenStages ? std::vector<Section>{} : listed;
   for (const std::string& name : chosenStages.value_or(std::vector<std::string>{})) {
+    // A type may have any letter case, unlike a name.
     const Section* known = findSection(with({}, listed), name, "--stages");
+    if (!known)
+      known = findSection(with({}, listed), lowercase(name), "--stages");
     result.push_back(known ? *known : Section{.type = lowercase(name)});
     result.back().origin = "--stages";
     result.back().set({"enabled", "true", "--stages"});

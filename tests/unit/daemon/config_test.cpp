@@ -190,6 +190,8 @@ TEST(Config, ChosenStagesKeepTheirSettings) {
               "sharpen.amount: 2}"});
   config.chosenStages = {{"nlm", "sharpen"}};
   EXPECT_EQ(showChain(config), "nlm(sigma=3 enabled=true) sharpen(enabled=true amount=2)");
+  config.chosenStages = {{"NLM", "Sharpen"}};
+  EXPECT_EQ(showChain(config), "nlm(sigma=3 enabled=true) sharpen(enabled=true amount=2)");
   config.set({"tnr.sigma", "2", "--set"});
   EXPECT_TRUE(failsWith([&] { showChain(config); }, {"--set", "no 'tnr'"}));
 }
