@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "isp/base/log.h"
 #include "isp/base/text.h"
 #include "isp/stages/registry.h"
 
@@ -64,6 +65,15 @@ bool deliver(Setting setting, const Sections& sections) {
   return section != nullptr;
 }
 
+/// Since the save, the chain may have lost the stage, or gained another of its type.
+void deliverSaved(const Setting& setting, const Sections& sections) {
+  try {
+    deliver(setting, sections);
+  } catch (const InputError& error) {
+    log::warnOnce("{}; leaving this value out", error.what());
+  }
+}
+
 }  // namespace
 
 void Config::set(const Setting& setting) {
@@ -108,11 +118,13 @@ std::vector<Section> Config::chain(const std::vector<std::string>& defaultChain)
   }
 
   for (const Setting& setting : stageSettings) {
-    if (deliver(setting, with({}, result)) || setting.layer == kSavedLayer)
-      continue;
-    // A file's setting may be for a stage that --stages leaves out.
-    if (setting.layer == kCommandLineLayer || !deliver(setting, with({}, listed)))
-      refuseAddress(setting, with({}, result));
+    if (setting.layer == kSavedLayer) {
+      deliverSaved(setting, with({}, result));
+    } else if (!deliver(setting, with({}, result))) {
+      // A file's setting may be for a stage that --stages leaves out.
+      if (setting.layer == kCommandLineLayer || !deliver(setting, with({}, listed)))
+        refuseAddress(setting, with({}, result));
+    }
   }
   return result;
 }

@@ -208,6 +208,13 @@ TEST(SavedTuning, IsReadAsADropInIs) {
   EXPECT_TRUE(failsWith([&] { read("version: 2"); }, {"version 2"}));
 }
 
+TEST(SavedTuning, IsLeftOutWhereItsStageHasGoneOrDoubled) {
+  Config config = merged({"version: 1\nstages: [{type: nlm, name: fine}, {type: nlm, name: coarse}, tone]"});
+  for (const char* key : {"nlm.strength", "tnr.strength", "tone.gain"})
+    config.set({key, "2", "saved in t.yaml:3", kSavedLayer});
+  EXPECT_EQ(showChain(config), "fine() coarse() tone(gain=2)");
+}
+
 TEST(SavedTuning, KeepsAnyText) {
   const test::ScratchFolder folder;
   const SavedTuning store(folder / "tuning.yaml");
