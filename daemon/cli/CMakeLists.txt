@@ -30,6 +30,7 @@ add_executable(ispd
   run.cpp
   run_reports.cpp
   schema.cpp
+  source_layout.cpp
   tune.cpp)
 target_compile_definitions(ispd PRIVATE ISPD_VERSION="${PROJECT_VERSION}")
 target_link_libraries(ispd PRIVATE daemon CLI11::CLI11 nlohmann_json::nlohmann_json)

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "daemon/cli/source_layout.h"
 #include "daemon/sensors/lookup.h"
 #include "daemon/service/exposure_loop.h"
 #include "daemon/service/factory.h"
@@ -19,37 +20,24 @@ namespace {
 /// Stands for a sink where the configuration has none.
 constexpr const char* kPlainOutput = "output";
 
-/// The format that a section names, or else `fallback`.
-const PixelFormat& pixelFormatOf(const config::Section& section, std::string_view fallback) {
-  const config::Setting* setting = section.find("format");
-  if (!setting || setting->value == "auto")
-    return PixelFormat::named(fallback);
-  return *config::withOrigin(setting->origin, [&] { return &PixelFormat::named(setting->value); });
-}
-
 StreamInfo readInput(const config::Section& source, std::string_view defaultFormat) {
   constexpr Size kDefaultSize{1920, 1080};
-  FrameFormat format{pixelFormatOf(source, defaultFormat)};
-  std::string name;
-  std::optional<int> stride;
-  std::optional<int> shift;
-  std::optional<Fraction> fps;
-  source.applyTo({{"format", &name, ""},
-                  {"size", &format.size, ""},
-                  {"stride", &stride, {0, 1 << 20}, ""},
-                  {"shift", &shift, {0, 8}, ""},
-                  {"fps", &fps, ""}});
-  format.size = format.size.empty() ? kDefaultSize : format.size;
-  format.stride = stride.value_or(0);
-  format.shift = shift.value_or(0);
+  const SourceLayout layout = parseLayout(source);
+  const StatedLayout& stated = layout.frame;
+  FrameFormat format{.pixel = stated.pixel ? *stated.pixel : PixelFormat::named(defaultFormat),
+                     .size = stated.size.empty() ? kDefaultSize : stated.size,
+                     .stride = stated.stride,
+                     .shift = stated.shift};
   format.monoIsRaw = format.pixel.model == ColorModel::Mono && format.pixel.bits > 8;
   format.validate();
-  return {format, fps.value_or(Fraction{30, 1})};
+  return {format, layout.fps.value_or(Fraction{30, 1})};
 }
 
 OutputFormat readOutput(const config::Section& sink, const FrameFormat& input, const PictureInfo& picture) {
   const bool mono = input.pixel.model == ColorModel::Mono;
-  FrameFormat format{.pixel = pixelFormatOf(sink, mono ? "GREY" : "NV12"), .encoding = input.encoding};
+  const PixelFormat* stated = statedFormat(sink);
+  FrameFormat format{.pixel = stated ? *stated : PixelFormat::named(mono ? "GREY" : "NV12"),
+                     .encoding = input.encoding};
   if (!format.pixel.isOutput())
     throw InputError("{} cannot be an output; try NV12, YUYV or RGB24", format.pixel.name);
   std::string name;
@@ -103,9 +91,12 @@ BenchSubject::BenchSubject(const ChainOptions& chain, bool flow) : flow_(flow), 
 
   std::optional<StreamInfo> real;
   std::string format = flow ? "GREY" : "SRGGB10P";
-  if (!config_.source.type.empty() && !(real = askSource(config_))) {
-    config_.source = layoutOf(config_.source);
-    format = standInStream(config_).format.pixel.name;
+  if (!config_.source.type.empty()) {
+    real = askSource(config_);
+    if (!real) {
+      config_.source = layoutOf(config_.source);
+      format = standInStream(config_).format.pixel.name;
+    }
   }
   stream_ = real ? *real : readInput(config_.source, format);
   input_ = makeBenchInput(stream_.format);

@@ -2,6 +2,7 @@
 
 #include "daemon/cli/calibrate_source.h"
 #include "daemon/cli/commands.h"
+#include "daemon/cli/source_layout.h"
 #include "daemon/files/picture.h"
 #include "daemon/sensors/lookup.h"
 #include "daemon/sensors/profile_file.h"

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "daemon/cli/commands.h"
+#include "daemon/cli/source_layout.h"
 #include "daemon/files/container.h"
 #include "daemon/files/input_file.h"
 #include "daemon/files/picture.h"
@@ -26,17 +27,9 @@ struct Specimen {
 };
 
 StatedLayout statedBy(const config::Section& source) {
-  StatedLayout stated;
-  std::string format = "auto";
-  std::optional<Fraction> fps;
-  source.applyTo({{"format", &format, ""},
-                  {"size", &stated.size, ""},
-                  {"stride", &stated.stride, {0, 1 << 20}, ""},
-                  {"shift", &stated.shift, {0, 8}, ""},
-                  {"fps", &fps, ""}});
+  const StatedLayout stated = parseLayout(source).frame;
   if (!stated.size.empty())
     validateSize(stated.size);
-  stated.pixel = format == "auto" ? nullptr : &PixelFormat::named(format);
   if (stated.pixel && !FrameFormat{.pixel = *stated.pixel, .monoIsRaw = true}.isRaw())
     throw InputError("--format: {} is not raw; inspect takes Bayer and mono formats", stated.pixel->name);
   return stated;

@@ -1,7 +1,6 @@
 #include "daemon/cli/options.h"
 
 #include "daemon/config/loader.h"
-#include "daemon/files/container.h"
 #include "isp/base/text.h"
 
 namespace ispd::cli {
@@ -37,23 +36,6 @@ void ChainOptions::applyTo(config::Config& config) const {
     setAll(sink, everySink);
   for (const std::string& assignment : assignments)
     config.set(parseAssignment(assignment, "--set"));
-}
-
-config::Section layoutOf(const config::Section& source) {
-  config::Section layout{.name = source.name};
-  for (const char* key : {"format", "size", "stride", "shift", "fps"}) {
-    if (const config::Setting* setting = source.find(key))
-      layout.set(*setting);
-  }
-  return layout;
-}
-
-void readFromFile(config::Config& config, const std::string& path) {
-  // A file with a header states its own layout, which need not be the camera's.
-  const bool headerless = containerByExtension(path) == Container::Headerless;
-  config.source = headerless ? layoutOf(config.source) : config::Section{.name = config.source.name};
-  config.source.type = "file";
-  config.source.set({"path", path, "INPUT"});
 }
 
 }  // namespace ispd::cli

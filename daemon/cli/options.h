@@ -38,9 +38,4 @@ struct StreamOptions {
 /// Splits "section.param=value".
 config::Setting parseAssignment(std::string_view text, const std::string& origin);
 
-/// A source with only those settings of `source` that say how a frame lies in memory.
-config::Section layoutOf(const config::Section& source);
-/// Puts a file in the place of the configuration's source.
-void readFromFile(config::Config& config, const std::string& path);
-
 }  // namespace ispd::cli

@@ -1,5 +1,6 @@
 #include "daemon/cli/commands.h"
 #include "daemon/cli/run_reports.h"
+#include "daemon/cli/source_layout.h"
 #include "daemon/files/recording.h"
 #include "daemon/service/frame_loop.h"
 #include "daemon/service/signals.h"

@@ -183,6 +183,12 @@ TEST_F(Process, TakesOnlyTheChainAndTheLayoutFromAConfiguration) {
   EXPECT_EQ(ok("ls"), "cam.yaml\nin.raw\nin.y4m\n");
 }
 
+TEST_F(Process, TakesNothingThatACameraLeavesToAuto) {
+  write("cam.yaml", "version: 1\nsource: {type: v4l2, format: GREY, size: 32x16, shift: auto, fps: Auto}\n");
+  write("in.raw", std::string(kPixels, 'x'));
+  EXPECT_EQ(ok(kCopy + "in.raw -c cam.yaml -o - --out-format GREY"), read("in.raw"));
+}
+
 TEST_F(Process, PutsBeforeAndAfterSideBySide) {
   write("in.y4m", clip(2));
   ok("ispd process in.y4m -o out.y4m --stages flip --before-after pair.ppm");
@@ -297,6 +303,11 @@ TEST_F(Commands, BenchTunesAndGivesAVerdict) {
       holds(ok(bench + " --autotune --fps 1/60"), {"winner", "convert at 32x16", "verdict:       holds"}));
   EXPECT_TRUE(holds(ok("ls cache"), {".shape"}));
   EXPECT_TRUE(holds(ok(bench + " --autotune --json"), {"\"default\"", "\"winner\"", "\"holds_rate\""}));
+}
+
+TEST_F(Commands, BenchTakesAutoInAnyLetterCase) {
+  const std::string bench = "ispd bench --format GREY --size 32x16 --stages '' --frames 1 --json";
+  EXPECT_EQ(jsonNumber(ok(bench + " --out-format Auto"), "bytes_per_pixel"), 2);
 }
 
 TEST_F(Commands, BenchTakesTheSourceAndEverySinkOfAConfiguration) {

@@ -1,0 +1,55 @@
+#include "daemon/cli/source_layout.h"
+
+#include "daemon/files/container.h"
+#include "isp/base/text.h"
+
+namespace ispd::cli {
+namespace {
+
+/// "auto" states nothing, and not every source takes it for the same keys.
+const config::Setting* findStated(const config::Section& section, std::string_view key) {
+  const config::Setting* setting = section.find(key);
+  return setting && lowercase(setting->value) != "auto" ? setting : nullptr;
+}
+
+}  // namespace
+
+config::Section layoutOf(const config::Section& source) {
+  config::Section layout{.name = source.name};
+  for (const char* key : {"format", "size", "stride", "shift", "fps"}) {
+    if (const config::Setting* setting = findStated(source, key))
+      layout.set(*setting);
+  }
+  return layout;
+}
+
+void readFromFile(config::Config& config, const std::string& path) {
+  // A file with a header states its own layout, which need not be the camera's.
+  const bool headerless = containerByExtension(path) == Container::Headerless;
+  config.source = headerless ? layoutOf(config.source) : config::Section{.name = config.source.name};
+  config.source.type = "file";
+  config.source.set({"path", path, "INPUT"});
+}
+
+SourceLayout parseLayout(const config::Section& source) {
+  std::string format;
+  Size size;
+  std::optional<int> stride;
+  std::optional<int> shift;
+  std::optional<Fraction> fps;
+  source.applyTo({{"format", &format, ""},
+                  {"size", &size, ""},
+                  {"stride", &stride, {0, 1 << 20}, ""},
+                  {"shift", &shift, {0, 8}, ""},
+                  {"fps", &fps, ""}});
+  return {{statedFormat(source), size, stride.value_or(0), shift.value_or(0)}, fps};
+}
+
+const PixelFormat* statedFormat(const config::Section& section) {
+  const config::Setting* setting = findStated(section, "format");
+  if (!setting)
+    return nullptr;
+  return config::withOrigin(setting->origin, [&] { return &PixelFormat::named(setting->value); });
+}
+
+}  // namespace ispd::cli
