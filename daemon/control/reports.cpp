@@ -1,5 +1,7 @@
 #include "daemon/control/reports.h"
 
+#include <algorithm>
+#include <array>
 #include <nlohmann/json.hpp>
 
 #include "daemon/sinks/registry.h"
@@ -39,6 +41,22 @@ std::string_view summaryOf(const SectionState& section) {
   if (section.kind == "sink")
     return among(sinkTypes());
   return section.kind == "source" ? among(sourceTypes()) : "";
+}
+
+/// As `set` finds it: by its name, or else as the only stage or sink of that type.
+const SectionState& findSection(const std::vector<SectionState>& sections, const std::string& address) {
+  std::vector<std::string> known;
+  std::vector<const SectionState*> ofType;
+  for (const SectionState& section : sections) {
+    if (section.name == address)
+      return section;
+    if (section.type == address && section.kind != "source")
+      ofType.push_back(&section);
+    known.push_back(section.name);
+  }
+  if (ofType.size() != 1)
+    throw InputError("there is no section '{}'; {}", address, suggest(address, known));
+  return *ofType.front();
 }
 
 Json describe(const SectionState::Value& value) {
@@ -119,22 +137,14 @@ Json valueReport(const std::vector<SectionState>& sections, const std::string& k
   const size_t dot = key.find('.');
   if (dot == std::string::npos)
     throw InputError("'{}' is not SECTION.PARAM, such as nlm.strength", key);
-  const std::string name = key.substr(0, dot);
+  const SectionState& section = findSection(sections, key.substr(0, dot));
   std::vector<std::string> known;
-  for (const SectionState& section : sections) {
-    if (section.name != name) {
-      known.push_back(section.name);
-      continue;
-    }
-    known.clear();
-    for (const SectionState::Value& value : section.values) {
-      if (keyOf(section, value) == key)
-        return valueAndOrigin(value);
-      known.push_back(keyOf(section, value));
-    }
-    throw InputError("unknown parameter '{}'; {}", key, suggest(key, known));
+  for (const SectionState::Value& value : section.values) {
+    if (value.param.name() == key.substr(dot + 1))
+      return valueAndOrigin(value);
+    known.push_back(keyOf(section, value));
   }
-  throw InputError("there is no section '{}'; {}", name, suggest(name, known));
+  throw InputError("unknown parameter '{}'; {}", key, suggest(key, known));
 }
 
 Json glimpseReport(const Glimpse& glimpse) {

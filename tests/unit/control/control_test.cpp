@@ -8,6 +8,7 @@
 #include <random>
 
 #include "daemon/control/client.h"
+#include "daemon/control/reports.h"
 #include "daemon/control/server.h"
 #include "daemon/stream/stream_json.h"
 #include "tests/support/errors.h"
@@ -301,6 +302,19 @@ TEST_F(Control, FindsInstancesThatRun) {
   EXPECT_TRUE(failsWith([&] { socketPath("", folders); }, {"--instance", "back, front"}));
   EXPECT_EQ(socketPath("front", folders), folder_ / "user/front/control");
   EXPECT_TRUE(failsWith<Error>([&] { socketPath("stopped", folders); }, {"named 'stopped'"}));
+}
+
+TEST(ValueReport, FindsASectionByItsNameOrItsType) {
+  float gain = 2;
+  const std::vector<SectionState::Value> values{{Param("gain", &gain, {0, 4}, ""), "live"}};
+  const std::vector<SectionState> sections{{"source", "file", "source", values},
+                                           {"look", "tone", "stage", values},
+                                           {"fine", "nlm", "stage", values},
+                                           {"coarse", "nlm", "stage", values}};
+  for (const char* key : {"look.gain", "tone.gain", "coarse.gain"})
+    EXPECT_EQ(valueReport(sections, key).at("value"), "2") << key;
+  EXPECT_TRUE(failsWith([&] { valueReport(sections, "nlm.gain"); }, {"fine, coarse"}));
+  EXPECT_TRUE(failsWith([&] { valueReport(sections, "file.gain"); }, {"no section 'file'"}));
 }
 
 TEST(StreamJson, RefusesWhatIsImpossible) {
