@@ -47,7 +47,7 @@ struct DevicesOptions {
 
 struct CtlOptions {
   std::string instance;
-  std::string socket;
+  std::optional<std::string> socket;
   std::string action;
   std::vector<std::string> arguments;
   bool json = false;

@@ -1,5 +1,6 @@
 #include "daemon/cli/ctl_capture.h"
 #include "daemon/cli/ctl_status.h"
+#include "daemon/control/socket_path.h"
 #include "isp/base/log.h"
 #include "isp/base/text.h"
 
@@ -105,7 +106,7 @@ std::vector<std::string> ctlActions() {
 void ctl(const CtlOptions& options) {
   const Action& action = findAction(options.action);
   checkUsage(action, options);
-  ControlClient client(options.socket.empty() ? socketPath(options.instance) : options.socket);
+  ControlClient client(options.socket ? *options.socket : socketPath(options.instance));
   action.act(client, options);
 }
 

@@ -32,6 +32,7 @@ TEST_F(Ctl, ExplainsBadUsageAndAnAbsentService) {
   EXPECT_TRUE(fails(ctl("get"), {"ispd ctl get SECTION.PARAM"}));
   EXPECT_TRUE(fails(ctl("save now"), {"no argument"}));
   EXPECT_TRUE(fails(ctl("save --all"), {"--all", "revert"}));
+  EXPECT_TRUE(fails("ispd ctl --socket '' status", {"a socket's path"}));
   EXPECT_TRUE(fails(ctl("status"), {"socket", "is ispd running?"}, 1));
 }
 
