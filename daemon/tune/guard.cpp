@@ -64,7 +64,9 @@ std::optional<Address> Address::parse(std::string_view text) {
   }
   const bool bracketed = text.starts_with('[') && text.ends_with(']');
   address.host = lowercase(bracketed ? text.substr(1, text.size() - 2) : text);
-  if (address.host.empty() || address.host.find_first_of(bracketed ? "[],/" : ":[],/") != std::string::npos)
+  // The resolver would take a port by itself for an IPv4 address.
+  const bool hasHost = address.host.find_first_not_of("0123456789") != std::string::npos;
+  if (!hasHost || address.host.find_first_of(bracketed ? "[],/" : ":[],/") != std::string::npos)
     return std::nullopt;
   return address;
 }

@@ -158,7 +158,8 @@ HttpServer::HttpServer(const std::string& host, int port, Screen screen, Handler
   errno = 0;
   running_->port = port == 0 ? server.bind_to_any_port(host) : server.bind_to_port(host, port) ? port : -1;
   if (running_->port < 0)
-    throw Error("cannot listen on {} at port {}: {}; give --listen another address", host, port,
+    throw Error("cannot listen on {}{}: {}; give --listen another address", host,
+                port == 0 ? "" : fmt::format(" at port {}", port),
                 errno != 0 ? std::strerror(errno) : "no such host");
   running_->listening = std::async(std::launch::async, [&server] { return server.listen_after_bind(); });
   // Until then, stop() would do nothing.

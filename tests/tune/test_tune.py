@@ -99,6 +99,12 @@ class Server(Tune):
                                 ({"Host": "127.0.0.1.other.example"}, 403)]:
             self.assertEqual(self.ask(headers=headers).status, status, headers)
 
+    def test_does_not_take_a_port_for_a_host(self):
+        tune = subprocess.run([ISPD, "tune", "--socket", self.socket, "--listen", "8642"],
+                              capture_output=True, text=True, timeout=60)
+        self.assertEqual(tune.returncode, 2)
+        self.assertIn("is not HOST:PORT", tune.stderr)
+
     def test_refuses_large_and_malformed_requests(self):
         self.assertEqual(self.ask("command", " " * 70000).status, 413)
         self.assertEqual(self.ask("command", iter([b"{}"])).status, 411)
