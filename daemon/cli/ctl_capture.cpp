@@ -1,15 +1,13 @@
 #include "daemon/cli/ctl_capture.h"
 
-#include <map>
-
 #include "daemon/cli/progress.h"
+#include "daemon/control/chosen_matrix.h"
 #include "daemon/files/dng_writer.h"
 #include "daemon/files/paths.h"
 #include "daemon/files/picture.h"
 #include "daemon/files/recording.h"
 #include "daemon/service/signals.h"
 #include "isp/base/log.h"
-#include "isp/base/text.h"
 
 namespace ispd::cli {
 namespace {
@@ -49,24 +47,6 @@ const FrameCopy& frameOf(const Glimpse& glimpse) {
   return *view;
 }
 
-/// A matrix that is set by hand, as the tuning page's calibration does, takes the place of the profile's.
-void applyChosenMatrix(ControlClient& client, SensorProfile& sensor) {
-  const Json reply = client.request({{"command", "describe"}});
-  for (const Json& section : reply.at("sections")) {
-    if (section.at("type") != "color_matrix")
-      continue;
-    std::map<std::string, std::string> values;
-    for (const Json& param : section.at("params"))
-      values[param.at("name")] = param.at("value");
-    if (values["enabled"] == "false" || values["matrix"] == "auto")
-      continue;
-    const std::vector<double> numbers = parseNumbers(values["matrix"]);
-    sensor.colorMatrices.entries = {{}};
-    for (size_t i = 0; i < 9; ++i)
-      sensor.colorMatrices.entries[0].value.rows[i / 3][i % 3] = static_cast<float>(numbers.at(i));
-  }
-}
-
 }  // namespace
 
 void snapshot(ControlClient& client, const CtlOptions& options) {
@@ -81,7 +61,7 @@ void snapshot(ControlClient& client, const CtlOptions& options) {
   for (const auto settled = Clock::now() + kSettlingTime; !wasStreaming && Clock::now() < settled;)
     glimpse = firstFrame(client);
   if (raw) {
-    applyChosenMatrix(client, glimpse.stream.sensor);
+    applyChosenMatrix(client.request({{"command", "describe"}}).at("sections"), glimpse.stream.sensor);
     writeDng(path, glimpse);
   } else {
     writePicture(path, frameOf(glimpse).view());

@@ -1,5 +1,6 @@
 target_sources(daemon PRIVATE
   channel.cpp
+  chosen_matrix.cpp
   client.cpp
   reports.cpp
   server.cpp

@@ -2,9 +2,10 @@
 
 #include <fmt/format.h>
 
+#include "daemon/control/chosen_matrix.h"
 #include "daemon/control/client.h"
-#include "daemon/control/protocol.h"
 #include "daemon/files/jpeg.h"
+#include "daemon/stream/json_line.h"
 #include "daemon/tune/preview.h"
 #include "isp/base/log.h"
 #include "isp/base/text.h"
@@ -74,13 +75,7 @@ std::string calibrate(ControlClient& client, const calibration::ChartCorners& co
   client.watch({.views = {View::Raw}});
   const Glimpse glimpse = nextRaw(client);
   SensorProfile known = profileInUse(glimpse);
-  const std::string inUse = client.request({{"command", "get"}, {"key", matrixKey}}).at("value");
-  if (inUse != "auto") {
-    const std::vector<double> numbers = parseNumbers(inUse);
-    known.colorMatrices.entries = {{}};
-    for (size_t i = 0; i < 9; ++i)
-      known.colorMatrices.entries[0].value.rows[i / 3][i % 3] = numbers.at(i);
-  }
+  applyChosenMatrix(sections, known);
 
   calibration::Calibration result;
   try {
