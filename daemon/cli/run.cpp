@@ -4,6 +4,7 @@
 #include "daemon/cli/run_layers.h"
 #include "daemon/cli/run_reports.h"
 #include "daemon/control/server.h"
+#include "daemon/control/socket_path.h"
 #include "daemon/service/service.h"
 #include "daemon/service/signals.h"
 #include "daemon/service/stop_deadline.h"

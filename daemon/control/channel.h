@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <span>
 #include <string>
-#include <string_view>
+#include <utility>
 
 #include "daemon/service/clock.h"
 #include "isp/base/unique_fd.h"

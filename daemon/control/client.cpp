@@ -81,12 +81,10 @@ void ControlClient::watch(const WatchOptions& options) {
     views.push_back(kViewNames.at(static_cast<size_t>(view)));
   request(
       {{"command", "watch"}, {"views", views}, {"queue", options.queue}, {"start_clip", options.startClip}});
-  missed_ = 0;
 }
 
 std::optional<Glimpse> ControlClient::frame() {
   const Json reply = request({{"command", "frame"}});
-  reply.at("missed").get_to(missed_);
   if (!reply.contains("views"))
     return std::nullopt;
   if (reply.contains("stream"))

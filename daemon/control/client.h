@@ -3,9 +3,9 @@
 #include <nlohmann/json.hpp>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "daemon/control/channel.h"
-#include "daemon/control/socket_path.h"
 #include "daemon/service/remote.h"
 
 namespace ispd {
@@ -24,8 +24,6 @@ public:
   void watch(const WatchOptions& options);
   /// Nothing if no frame came within a second.
   std::optional<Glimpse> frame();
-  /// The frames that had found the watch's queue full by the last frame().
-  uint64_t missed() const { return missed_; }
 
 private:
   void connect();
@@ -35,7 +33,6 @@ private:
   std::optional<Channel> channel_;
   std::vector<uint8_t> payload_;  ///< Of the last reply.
   StreamInfo stream_;             ///< Sent only when it changes.
-  uint64_t missed_ = 0;
 };
 
 }  // namespace ispd

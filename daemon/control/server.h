@@ -5,7 +5,6 @@
 #include <string>
 #include <thread>
 
-#include "daemon/control/socket_path.h"
 #include "daemon/service/wakeup.h"
 #include "isp/base/unique_fd.h"
 

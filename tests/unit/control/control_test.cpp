@@ -10,6 +10,7 @@
 #include "daemon/control/client.h"
 #include "daemon/control/reports.h"
 #include "daemon/control/server.h"
+#include "daemon/control/socket_path.h"
 #include "daemon/stream/stream_json.h"
 #include "tests/support/errors.h"
 #include "tests/support/scratch_folder.h"
@@ -165,7 +166,7 @@ TEST_F(Control, CarriesFramesWithTheirStream) {
     EXPECT_EQ(glimpse.stream.sensor.blackLevel, fullStream().sensor.blackLevel);
     EXPECT_EQ(toJson(glimpse.stream), toJson(fullStream()));
   }
-  EXPECT_EQ(client.missed(), 3U);
+  EXPECT_EQ(client.request({{"command", "frame"}}).at("missed"), 3);
 }
 
 TEST_F(Control, RefusesGarbageAndGoesOn) {
