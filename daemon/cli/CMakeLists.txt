@@ -5,6 +5,7 @@ add_executable(ispd
   bench.cpp
   bench_feeder.cpp
   bench_input.cpp
+  bench_report.cpp
   bench_subject.cpp
   calibrate.cpp
   calibrate_source.cpp
@@ -26,11 +27,11 @@ add_executable(ispd
   process.cpp
   progress.cpp
   reference.cpp
-  report.cpp
   run.cpp
   run_reports.cpp
   schema.cpp
   source_layout.cpp
+  timings_text.cpp
   tune.cpp)
 target_compile_definitions(ispd PRIVATE ISPD_VERSION="${PROJECT_VERSION}")
 target_link_libraries(ispd PRIVATE daemon CLI11::CLI11 nlohmann_json::nlohmann_json)

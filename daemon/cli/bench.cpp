@@ -1,7 +1,7 @@
 #include "daemon/cli/bench_feeder.h"
+#include "daemon/cli/bench_report.h"
 #include "daemon/cli/bench_subject.h"
 #include "daemon/cli/commands.h"
-#include "daemon/cli/report.h"
 #include "daemon/service/factory.h"
 #include "isp/base/log.h"
 #include "isp/pipeline/tuned_shapes.h"

@@ -6,7 +6,7 @@
 #include <cerrno>
 #include <cstring>
 
-#include "daemon/cli/report.h"
+#include "daemon/cli/timings_text.h"
 #include "daemon/files/paths.h"
 #include "daemon/files/picture.h"
 
@@ -61,7 +61,7 @@ void RunReports::finish(const TimingReport& timings) {
   if (options_.beforeAfterPath)
     beforeAfter_.write(*options_.beforeAfterPath);
   if (options_.timings)
-    fmt::print(standardOutputTaken_ ? stderr : stdout, "{}", toText(timings));
+    fmt::print(standardOutputTaken_ ? stderr : stdout, "{}", timingsText(timings));
 }
 
 }  // namespace ispd::cli

@@ -28,7 +28,6 @@ struct BenchReport {
   bool holdsRate() const { return load() < 1; }
 };
 
-std::string toText(const TimingReport& report);
 std::string toText(const BenchReport& report);
 std::string toJson(const BenchReport& report);
 

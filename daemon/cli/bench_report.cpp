@@ -1,10 +1,10 @@
-#include "daemon/cli/report.h"
+#include "daemon/cli/bench_report.h"
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "daemon/cli/timings_text.h"
 #include "isp/base/text.h"
 #include "isp/pipeline/tuned_shapes.h"
 
@@ -51,20 +51,8 @@ std::string verdict(const BenchReport& report) {
 
 }  // namespace
 
-std::string toText(const TimingReport& report) {
-  std::string text =
-      fmt::format("device: {}\ninput:  {}\n\n", report.device.describe(), report.input.describe());
-  text += fmt::format("{:>10} {:>12}  {}\n", "median ms", "bytes/pixel", "pass");
-  const auto addRow = [&](const PassCost& cost) {
-    text += fmt::format("{:10.3f} {:12.2f}  {}\n", cost.ms, cost.bytesPerPixel, cost.pass.label());
-  };
-  std::for_each(report.passes.begin(), report.passes.end(), addRow);
-  addRow(report.total);
-  return text + fmt::format("\ndevice memory: {:.1f} MiB\n", double(report.deviceBytes) / (1 << 20));
-}
-
 std::string toText(const BenchReport& report) {
-  return (report.tuned.empty() ? "" : tuningText(report.tuned)) + toText(report.timings) +
+  return (report.tuned.empty() ? "" : tuningText(report.tuned)) + timingsText(report.timings) +
          fmt::format(
              "device time:   {:.3f} ms a frame, with the passes launched together\n"
              "host to host:  {:.3f} ms for one frame, and {:.1f} frames a second when they overlap\n"
