@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <filesystem>
 
 #include "daemon/cli/calibrate_source.h"
@@ -91,6 +92,20 @@ ProfileFile openProfile(config::Config& config, const std::string& path) {
   return profile;
 }
 
+/// Takes black_level's `level` or `white`, which are in counts, and passes over its other settings.
+void applyLevel(const config::Setting& setting, int bits, SensorProfile& profile) {
+  if ((setting.key != "level" && setting.key != "white") || lowercase(setting.value) == "auto")
+    return;
+  const std::vector<double> counts = parseNumbers(setting.value);
+  const auto at = [&](size_t place) {
+    return static_cast<float>(counts[place % counts.size()] / ((1 << bits) - 1));
+  };
+  if (setting.key == "level")
+    profile.blackLevel = {at(0), at(1), at(2), at(3)};
+  else
+    profile.whiteLevel = at(0);
+}
+
 /// Lays the chain's black_level settings over what is known. Returns those that the command line gave.
 SensorProfile applyLevels(const config::Config& config, const FrameFormat& format, SensorProfile& known) {
   const std::vector<config::Section> stages = config.chain(defaultChain(format));
@@ -100,21 +115,13 @@ SensorProfile applyLevels(const config::Config& config, const FrameFormat& forma
   SensorProfile stated;
   if (stage == stages.end() || !format.isRaw())
     return stated;
+  // Planning checks the levels against the frame's depth.
   const Plan checked(format, known, config::makeChain({*stage}));
 
   for (const config::Setting& setting : stage->settings) {
-    if ((setting.key != "level" && setting.key != "white") || lowercase(setting.value) == "auto")
-      continue;
-    const std::vector<double> counts = parseNumbers(setting.value);
-    const auto at = [&](size_t place) {
-      return static_cast<float>(counts[place % counts.size()] / ((1 << format.pixel.bits) - 1));
-    };
-    for (SensorProfile* profile : {&known, setting.layer == config::kCommandLineLayer ? &stated : &known}) {
-      if (setting.key == "level")
-        profile->blackLevel = {at(0), at(1), at(2), at(3)};
-      else
-        profile->whiteLevel = at(0);
-    }
+    applyLevel(setting, format.pixel.bits, known);
+    if (setting.layer == config::kCommandLineLayer)
+      applyLevel(setting, format.pixel.bits, stated);
   }
   return stated;
 }
