@@ -8,6 +8,7 @@ target_sources(daemon PRIVATE
   input_file.cpp
   jpeg.cpp
   output_file.cpp
+  output_sequence.cpp
   paths.cpp
   picture.cpp
   picture_reader.cpp

@@ -18,18 +18,19 @@ namespace {
 
 /// Unlike canonical(), this follows a link to a file that does not exist yet.
 std::string followLinks(std::filesystem::path path) {
-  for (;;) {
+  constexpr int kMostLinks = 40;
+  for (int followed = 0; followed < kMostLinks; ++followed) {
     std::error_code notALink;
     const std::filesystem::path next = std::filesystem::read_symlink(path, notALink);
     if (notALink)
-      return path;
+      break;
     path = path.parent_path() / next;
   }
+  return path;
 }
 
-std::string hiddenNameBeside(const std::string& path) {
-  std::random_device random;
-  return fmt::format("{}/.ispd-{:08x}{:08x}", folderOf(path), random(), random());
+std::string beside(const std::string& path, const std::string& name) {
+  return folderOf(path) + "/" + name;
 }
 
 /// Such a path stands for an open descriptor, whose owner would not see a file renamed over it.
@@ -37,17 +38,28 @@ bool namesDescriptor(std::string_view path) {
   return path == "/dev/stdout" || path.starts_with("/dev/fd/") || path.starts_with("/proc/self/fd/");
 }
 
+bool isWrittenDirectly(const std::string& path, const struct stat& status) {
+  return !S_ISREG(status.st_mode) || namesDescriptor(path);
+}
+
 }  // namespace
 
-OutputFile::OutputFile(const std::string& path) : name_(path == "-" ? "standard output" : path) {
+std::string OutputFile::newHiddenName() {
+  std::random_device random;
+  return fmt::format(".ispd-{:08x}{:08x}", random(), random());
+}
+
+OutputFile::OutputFile(const std::string& path, const std::string& hiddenName)
+    : name_(path == "-" ? "standard output" : path) {
   struct stat old {};
   const bool exists = stat(path.c_str(), &old) == 0;
   if (path == "-") {
     fd_.reset(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0));
-  } else if (exists && (!S_ISREG(old.st_mode) || namesDescriptor(path))) {
+  } else if (exists && isWrittenDirectly(path, old)) {
     fd_.reset(open(path.c_str(), O_WRONLY | O_CLOEXEC | (S_ISREG(old.st_mode) ? O_APPEND : 0)));
   } else if (exists ? access(path.c_str(), W_OK) == 0 : errno == ENOENT) {
     target_ = followLinks(path);
+    hiddenPath_ = beside(target_, hiddenName);
     openTemporary();
     if (fd_ && exists)
       fchmod(fd_.get(), old.st_mode & ACCESSPERMS);
@@ -57,8 +69,8 @@ OutputFile::OutputFile(const std::string& path) : name_(path == "-" ? "standard 
 }
 
 OutputFile::~OutputFile() {
-  if (!temporary_.empty())
-    unlink(temporary_.c_str());
+  if (ownsHiddenPath_)
+    unlink(hiddenPath_.c_str());
 }
 
 void OutputFile::openTemporary() {
@@ -67,8 +79,8 @@ void OutputFile::openTemporary() {
     fd_.reset(open(folderOf(target_).c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, DEFFILEMODE));
   if (fd_)
     return;
-  temporary_ = hiddenNameBeside(target_);
-  fd_.reset(open(temporary_.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, DEFFILEMODE));
+  fd_.reset(open(hiddenPath_.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, DEFFILEMODE));
+  ownsHiddenPath_ = static_cast<bool>(fd_);
 }
 
 void OutputFile::write(std::span<const uint8_t> bytes) {
@@ -96,11 +108,11 @@ void OutputFile::sync() {
 void OutputFile::close() {
   if (!fd_)
     return;
-  if (!target_.empty() && temporary_.empty()) {
+  if (!target_.empty() && !ownsHiddenPath_) {
     const std::string unnamed = fmt::format("/proc/self/fd/{}", fd_.get());
-    temporary_ = hiddenNameBeside(target_);
-    if (linkat(AT_FDCWD, unnamed.c_str(), AT_FDCWD, temporary_.c_str(), AT_SYMLINK_FOLLOW) != 0)
+    if (linkat(AT_FDCWD, unnamed.c_str(), AT_FDCWD, hiddenPath_.c_str(), AT_SYMLINK_FOLLOW) != 0)
       failToWrite();
+    ownsHiddenPath_ = true;
   }
   // Network file systems report a full disk only now.
   if (::close(fd_.release()) != 0 && errno != EINTR)
@@ -109,9 +121,9 @@ void OutputFile::close() {
 
 void OutputFile::commit() {
   close();
-  if (!temporary_.empty() && rename(temporary_.c_str(), target_.c_str()) != 0)
+  if (ownsHiddenPath_ && rename(hiddenPath_.c_str(), target_.c_str()) != 0)
     failToWrite();
-  temporary_.clear();
+  ownsHiddenPath_ = false;
 }
 
 void OutputFile::publish() {
@@ -121,6 +133,23 @@ void OutputFile::publish() {
   commit();
   target_.clear();
   fd_.reset(kept.release());
+}
+
+void OutputFile::setAside() {
+  close();
+  ownsHiddenPath_ = false;
+}
+
+void OutputFile::commitSetAside(const std::string& path, const std::string& hiddenName) {
+  if (struct stat status{}; stat(path.c_str(), &status) == 0 && isWrittenDirectly(path, status))
+    return;
+  const std::string target = followLinks(path);
+  if (rename(beside(target, hiddenName).c_str(), target.c_str()) != 0)
+    throw Error("{}", cannotWrite(path, errno));
+}
+
+void OutputFile::discardSetAside(const std::string& path, const std::string& hiddenName) {
+  unlink(beside(followLinks(path), hiddenName).c_str());
 }
 
 void OutputFile::failToOpen() const {

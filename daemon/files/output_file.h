@@ -13,11 +13,13 @@ namespace ispd {
 /// standard output ("-") are written directly.
 class OutputFile {
 public:
-  /// Throws InputError if the path cannot be written.
-  explicit OutputFile(const std::string& path);
+  /// Throws InputError if the path cannot be written. Any name that it needs before commit() is `hiddenName`.
+  explicit OutputFile(const std::string& path, const std::string& hiddenName = newHiddenName());
   OutputFile(const OutputFile&) = delete;
   OutputFile& operator=(const OutputFile&) = delete;
   ~OutputFile();
+
+  static std::string newHiddenName();
 
   const std::string& name() const { return name_; }
 
@@ -26,20 +28,25 @@ public:
   /// Waits for the disk, so that after commit() a power cut cannot leave an empty file in the old one's
   /// place.
   void sync();
-  /// Gives up the descriptor ahead of commit(), so that thousands of files can wait for it.
-  void close();
   void commit();
   /// Takes the place of `path` now, and goes on being written there.
   void publish();
 
+  /// Closes the file and leaves it under its hidden name, for one of the two below.
+  void setAside();
+  static void commitSetAside(const std::string& path, const std::string& hiddenName);
+  static void discardSetAside(const std::string& path, const std::string& hiddenName);
+
 private:
   void openTemporary();
+  void close();
   [[noreturn]] void failToOpen() const;
   [[noreturn]] void failToWrite() const;
 
   std::string name_;
-  std::string target_;     ///< Past any symbolic links. Empty when writing directly.
-  std::string temporary_;  ///< Empty while the file has no name.
+  std::string target_;      ///< Past any symbolic links. Empty when writing directly.
+  std::string hiddenPath_;  ///< Beside the target.
+  bool ownsHiddenPath_ = false;
   UniqueFd fd_;
 };
 

@@ -1,10 +1,11 @@
 #include "daemon/sinks/file_sink.h"
 
-#include <deque>
 #include <map>
+#include <optional>
 
 #include "daemon/files/container.h"
 #include "daemon/files/encoding_choice.h"
+#include "daemon/files/output_sequence.h"
 #include "daemon/files/paths.h"
 #include "daemon/files/picture.h"
 #include "daemon/files/png.h"
@@ -77,7 +78,6 @@ public:
           "cannot write {} files; write .y4m or .png, or let FFmpeg encode: "
           "ispd process INPUT -o - | ffmpeg -i - {}",
           extensionOf(path_), path_);
-    sequence_ = SequencePattern::parse(path_);
     fps_ = stream.fps;
 
     FrameFormat frame{hasFormat() ? PixelFormat::named(format_)
@@ -90,20 +90,51 @@ public:
   }
 
   void open() override {
-    files_.clear();
+    close();
     frames_ = 0;
-    files_.emplace_back(sequence_ ? sequence_->path(0) : path_);
+    if (const std::optional<SequencePattern> pattern = SequencePattern::parse(path_))
+      sequence_.emplace(*pattern);
+    else
+      file_.emplace(path_);
   }
 
   void write(const FrameView& frame) override try {
-    const bool startsFile = frames_ == 0 || sequence_;
+    if (sequence_) {
+      encode(sequence_->file(), frame, true);
+      sequence_->endFile();
+    } else if (file_) {
+      encode(*file_, frame, frames_ == 0);
+    } else {
+      throw Error("{} is not open", path_);
+    }
+    ++frames_;
+  } catch (const Error&) {
+    // The service may go on for long, and must not keep the disk full with what can never be finished.
+    close();
+    throw;
+  }
+
+  void finish() override {
+    if (sequence_)
+      sequence_->commit();
+    // A run without frames has nothing to replace the old file with.
+    if (file_ && frames_ > 0)
+      file_->commit();
+    close();
+  }
+
+private:
+  void close() {
+    file_.reset();
+    sequence_.reset();
+  }
+
+  void encode(OutputFile& file, const FrameView& frame, bool startsFile) const {
     if (container_ == Container::Png && !startsFile)
       throw InputError(
           "{} can hold only one frame, and there are more; name a sequence such as out%04d.png, "
           "or give --frames 1",
           path_);
-    OutputFile& file =
-        sequence_ && frames_ > 0 ? files_.emplace_back(sequence_->path(frames_)) : files_.back();
     if (container_ == Container::Y4m) {
       if (startsFile)
         file.write(y4mHeader(*frame.format, fps_));
@@ -115,25 +146,8 @@ public:
       writePnm(file, frame);
     else
       file.write(frame.bytes.first(frame.format->byteSize()));
-    if (sequence_)
-      file.close();
-    ++frames_;
-  } catch (const Error&) {
-    // The service may go on for long, and must not keep the disk full with what can never be finished.
-    files_.clear();
-    throw;
   }
 
-  void finish() override {
-    // A run without frames has nothing to replace the old file with.
-    if (frames_ > 0) {
-      for (OutputFile& file : files_)
-        file.commit();
-    }
-    files_.clear();
-  }
-
-private:
   bool hasFormat() const { return !format_.empty() && format_ != "auto"; }
   bool isPicture() const { return container_ == Container::Png || container_ == Container::Pnm; }
 
@@ -164,9 +178,10 @@ private:
   EncodingChoice encoding_;
 
   Container container_ = Container::Headerless;
-  std::optional<SequencePattern> sequence_;
   Fraction fps_;
-  std::deque<OutputFile> files_;  ///< All wait for finish().
+  // One of the two, while the sink is open.
+  std::optional<OutputFile> file_;
+  std::optional<OutputSequence> sequence_;
   uint64_t frames_ = 0;
 };
 

@@ -1,5 +1,7 @@
 #include "daemon/sinks/file_sink.h"
 
+#include <malloc.h>
+
 #include <array>
 #include <csignal>
 #include <numeric>
@@ -136,6 +138,34 @@ TEST_F(FileSinkTest, OnlyAFinishedRunLeavesFiles) {
   sink_->finish();
   EXPECT_EQ(contents("00.nv12") + contents("02.nv12"), "ABCDEFABCDEF");
   EXPECT_EQ(fileCount(), 3);
+}
+
+TEST_F(FileSinkTest, ALongSequenceTakesNoMoreMemory) {
+  constexpr int kFiles = 2000;
+  negotiate("%d.nv12", "NV12");
+  const size_t before = mallinfo2().uordblks;
+  writeFrames(kFiles);
+  EXPECT_LT(mallinfo2().uordblks, before + 50'000);
+  sink_->finish();
+  EXPECT_EQ(fileCount(), kFiles);
+  EXPECT_EQ(contents("1999.nv12"), "ABCDEF");
+}
+
+TEST_F(FileSinkTest, ASequenceFollowsLinksToFoldersAndDevices) {
+  fs::create_directory(folder_ / "far");
+  fs::create_symlink("far/real", folder_ / "0.nv12");
+  fs::create_symlink("/dev/null", folder_ / "1.nv12");
+  negotiate("%d.nv12", "NV12");
+  writeFrames(3);
+  sink_.reset();
+  EXPECT_TRUE(fs::is_empty(folder_ / "far"));
+
+  negotiate("%d.nv12", "NV12");
+  writeFrames(3);
+  sink_->finish();
+  EXPECT_EQ(contents("far/real") + contents("2.nv12"), "ABCDEFABCDEF");
+  EXPECT_TRUE(fs::is_symlink(folder_ / "1.nv12"));
+  EXPECT_EQ(fileCount(), 4);
 }
 
 TEST_F(FileSinkTest, FollowsLinksAndKeepsTheMode) {
