@@ -17,6 +17,7 @@ target_sources(daemon PRIVATE
   pass_times.cpp
   placeholder.cpp
   processor.cpp
+  rebuilder.cpp
   retry.cpp
   saved_tuning.cpp
   service.cpp

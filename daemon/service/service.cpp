@@ -47,6 +47,7 @@ Service::Service(Job job, Layers layers, ServiceOptions options, Surroundings su
       sinks_(std::move(job.outputs), realTime_, wakeup_),
       controller_(std::move(layers), job.stream, std::move(job.sensor), wakeup_),
       variants_(controller_.wanted(), realTime_),
+      rebuilder_(processor_, variants_, controller_, options_.extendPlan),
       appliedToSource_(variants_.wanted()),
       suspended_(surroundings_.timeSuspended()) {}
 
@@ -151,70 +152,24 @@ Pipeline* Service::pipelineForStream() {
   const FrameFormat& input = feed_.stream().format;
   const Setup& setup = *variants_.active();
   const Recipe recipe{input, setup.shape, sinks_.formats(), controller_.watchers().wanted()};
-  if (!processor_.building() && !processor_.serves(recipe)) {
-    ViewOutputs views;
-    Plan plan = planOf(setup, recipe, views);
-    processor_.startBuild(recipe, std::move(plan), views);
-  }
+  rebuilder_.startIfNeeded(recipe);
   if (processor_.building()) {
     const bool hasWork = streaming_ && processor_.pipelineFor(input);
     if (!hasWork && processor_.buildTime() > 1s) {
       sinks_.showCaption(kStarting);
       report("starting", "Compiling kernels");
     }
-    if (processor_.waitForBuild(hasWork ? 0ms : 50ms))
-      finishBuild();
+    if (processor_.waitForBuild(hasWork ? 0ms : 50ms) && rebuilder_.finish(delivery()))
+      applied_ = nullptr;
   }
 
   Pipeline* pipeline = processor_.pipelineFor(input);
   if (pipeline && processor_.recipe()->shape == setup.shape) {
     warmedUp_ = true;
     applyLiveValues(*pipeline);
-    precompileVariants(recipe);
+    rebuilder_.precompileVariants(recipe);
   }
   return pipeline;
-}
-
-Plan Service::planOf(const Setup& setup, const Recipe& recipe, ViewOutputs& views) const {
-  PlannedChain chain = setup.plan();
-  for (const OutputFormat& format : recipe.outputs)
-    chain.plan.addOutput(format);
-  views = addViews(chain, recipe.input, recipe.views);
-  if (options_.extendPlan)
-    options_.extendPlan(chain.plan, recipe.input, chain.stages);
-  return std::move(chain.plan);
-}
-
-void Service::finishBuild() try {
-  processor_.takeBuild(delivery());
-  applied_ = nullptr;
-} catch (const Error& error) {
-  if (goOnWithoutBuild(error))
-    return;
-  // A change that cannot be built is refused, and the old pipeline goes on.
-  const bool forThisChange = processor_.buildRecipe().shape == variants_.wanted()->shape;
-  if (!forThisChange || !controller_.answer(variants_.wanted(), error.what()))
-    throw;
-}
-
-/// A preview, or a step to shed load, is not worth the stream.
-bool Service::goOnWithoutBuild(const Error& error) {
-  const Recipe* running = processor_.recipe();
-  const Recipe& failed = processor_.buildRecipe();
-  if (!running || running->input != failed.input || running->outputs != failed.outputs)
-    return false;
-  if (running->shape == failed.shape) {
-    controller_.watchers().refuse(failed.views & ~running->views, error.what());
-    if ((failed.views & ~running->views).none())
-      processor_.makeDoFor(failed);
-  } else if (running->shape == variants_.wanted()->shape) {
-    variants_.stopShedding();
-  } else {
-    return false;
-  }
-  log::warnOnce("{}; going on with the pipeline as it is", error.what());
-  controller_.updateStatus([&](ServiceStatus& status) { status.lastError = error.what(); });
-  return true;
 }
 
 void Service::applyLiveValues(const Pipeline& pipeline) {
@@ -235,18 +190,6 @@ void Service::applyLiveValues(const Pipeline& pipeline) {
   if (now.type == before.type)
     appliedToSource_ = applied_;
   controller_.answer(variants_.wanted());
-}
-
-void Service::precompileVariants(const Recipe& recipe) {
-  if (processor_.building() || processor_.precompiling())
-    return;
-  std::vector<Plan> plans;
-  for (const Setup& setup : variants_.takeUncompiled()) {
-    ViewOutputs views;
-    plans.push_back(planOf(setup, recipe, views));
-  }
-  if (!plans.empty())
-    processor_.precompile(std::move(plans));
 }
 
 void Service::moveFrame(Pipeline& pipeline) {

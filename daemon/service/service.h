@@ -6,6 +6,7 @@
 #include "daemon/service/job.h"
 #include "daemon/service/notifier.h"
 #include "daemon/service/processor.h"
+#include "daemon/service/rebuilder.h"
 #include "daemon/service/retry.h"
 #include "daemon/service/sink_group.h"
 #include "daemon/service/variants.h"
@@ -15,8 +16,7 @@ namespace ispd {
 struct ServiceOptions {
   std::optional<uint64_t> frameLimit;
   bool timing = false;
-  /// May add outputs to each plan, after those of the sinks.
-  std::function<void(Plan&, const FrameFormat& input, const std::vector<config::Section>& stages)> extendPlan;
+  Rebuilder::PlanExtender extendPlan;
   /// Sees each result after the sinks.
   std::function<void(const Result&)> observe;
 };
@@ -55,11 +55,7 @@ private:
   void work(bool wanted);
   bool connect();
   Pipeline* pipelineForStream();
-  Plan planOf(const Setup& setup, const Recipe& recipe, ViewOutputs& views) const;
-  void finishBuild();
-  bool goOnWithoutBuild(const Error& error);
   void applyLiveValues(const Pipeline& pipeline);
-  void precompileVariants(const Recipe& recipe);
   void moveFrame(Pipeline& pipeline);
   Processor::Delivery delivery();
   /// Before the camera is closed.
@@ -84,6 +80,7 @@ private:
   SinkGroup sinks_;
   Controller controller_;
   Variants variants_;
+  Rebuilder rebuilder_;
   /// Whose live values the pipeline has, and the source.
   std::shared_ptr<const Setup> applied_;
   std::shared_ptr<const Setup> appliedToSource_;
