@@ -6,6 +6,11 @@ Pipeline* Processor::pipelineFor(const FrameFormat& input) const {
   return current_ && current_->recipe.input == input ? current_->pipeline.get() : nullptr;
 }
 
+Views Processor::lastingViews() const {
+  const Views rendered = recipe()->views;
+  return building() ? rendered & buildRecipe_.views : rendered;
+}
+
 bool Processor::serves(const Recipe& recipe) const {
   return current_ && (current_->recipe == recipe || current_->makesDoFor == recipe);
 }

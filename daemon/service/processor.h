@@ -38,6 +38,8 @@ public:
   Pipeline* pipelineFor(const FrameFormat& input) const;
   /// Null while there is no pipeline.
   const Recipe* recipe() const { return current_ ? &current_->recipe : nullptr; }
+  /// What the pipeline renders, and the one that is being built will too. There must be a pipeline.
+  Views lastingViews() const;
   bool serves(const Recipe& recipe) const;
   /// Lets the pipeline serve a recipe that asks for less, and could not be built.
   void makeDoFor(const Recipe& recipe);

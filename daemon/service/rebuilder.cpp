@@ -63,7 +63,7 @@ bool Rebuilder::goOnWithoutBuild(const Error& error) {
     controller_.watchers().refuse(failed.views & ~running->views, error.what());
     if ((failed.views & ~running->views).none())
       processor_.makeDoFor(failed);
-  } else if (running->shape == variants_.wanted()->shape) {
+  } else if (failed.shape != variants_.wanted()->shape) {
     variants_.stopShedding();
   } else {
     return false;

@@ -150,8 +150,7 @@ bool Service::connect() try {
 
 Pipeline* Service::pipelineForStream() {
   const FrameFormat& input = feed_.stream().format;
-  const Setup& setup = *variants_.active();
-  const Recipe recipe{input, setup.shape, sinks_.formats(), controller_.watchers().wanted()};
+  const Recipe recipe{input, variants_.active()->shape, sinks_.formats(), controller_.watchers().wanted()};
   rebuilder_.startIfNeeded(recipe);
   if (processor_.building()) {
     const bool hasWork = streaming_ && processor_.pipelineFor(input);
@@ -164,7 +163,7 @@ Pipeline* Service::pipelineForStream() {
   }
 
   Pipeline* pipeline = processor_.pipelineFor(input);
-  if (pipeline && processor_.recipe()->shape == setup.shape) {
+  if (pipeline && processor_.recipe()->shape == variants_.active()->shape) {
     warmedUp_ = true;
     applyLiveValues(*pipeline);
     rebuilder_.precompileVariants(recipe);
@@ -194,7 +193,7 @@ void Service::applyLiveValues(const Pipeline& pipeline) {
 
 void Service::moveFrame(Pipeline& pipeline) {
   Watchers& watchers = controller_.watchers();
-  watchers.admit(processor_.recipe()->views, [this] { processor_.drain(true, delivery()); });
+  watchers.admit(processor_.lastingViews(), [this] { processor_.drain(true, delivery()); });
   std::span<uint8_t> buffer;
   std::optional<Feed::Frame> frame;
   try {

@@ -102,6 +102,8 @@ struct DeviceWorld {
   std::atomic<int> open = 0;
   std::atomic<bool> slow = false;
   std::atomic<bool> compilerBroken = false;
+  std::atomic<bool> buildsHang = false;
+  std::atomic<bool> buildStuck = false;
 };
 
 /// Every kernel fills its last buffer with the first byte of its first.
@@ -131,7 +133,11 @@ public:
       memory->dmaBuf = std::move(mapping);
     return memory;
   }
-  std::unique_ptr<compute::Queue> createQueue() override { return std::make_unique<Queue>(world_); }
+  std::unique_ptr<compute::Queue> createQueue() override {
+    while ((world_.buildStuck = world_.buildsHang.load()))
+      std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    return std::make_unique<Queue>(world_);
+  }
   std::unique_ptr<compute::Event> createEvent() override { return std::make_unique<Instant>(); }
   std::unique_ptr<compute::Timer> createTimer() override { return std::make_unique<Instant>(); }
   Compiled compile(const std::string& /*source*/, const std::string& entry) override {

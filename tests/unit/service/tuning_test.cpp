@@ -86,6 +86,22 @@ TEST_F(LiveTuning, APreviewThatCannotBeBuiltLeavesTheStreamAlone) {
   EXPECT_EQ(camera.starts, 1);
 }
 
+TEST_F(LiveTuning, AWatchThatComesAsTheLastOneLeavesGetsItsViewInEveryFrame) {
+  start(kChain + kNoShedding);
+  std::unique_ptr<Watch> watch = remote().watch({{View::After}});
+  ASSERT_TRUE(watch->next(30s));
+  device.buildsHang = true;
+  watch.reset();
+  EXPECT_TRUE(eventually([&] { return device.buildStuck.load(); }));
+  watch = remote().watch({{View::After}, 100});
+  EXPECT_TRUE(keepsWriting(first));
+  device.buildsHang = false;
+  for (int i = 0; i < 50; ++i) {
+    const std::shared_ptr<const Glimpse> glimpse = watch->next(30s);
+    ASSERT_TRUE(glimpse && glimpse->views[0]) << i;
+  }
+}
+
 TEST_F(LiveTuning, AThousandChangesLoseNoFrameAndNoMemory) {
   std::atomic<uint64_t> next = 0;
   std::atomic<int> lost = 0;
@@ -187,6 +203,20 @@ TEST_F(LiveTuning, ShedsLoadInOrderAndSaysSo) {
   EXPECT_EQ(shown("nlm", "search"), "7 from default");
   set("compute.shed_load", "false");
   EXPECT_TRUE(eventually([&] { return remote().status().shed.empty(); }));
+}
+
+TEST_F(LiveTuning, AStepOfSheddingThatCannotBeBuiltLeavesTheStreamAlone) {
+  start(kChain + kNoShedding);
+  ASSERT_TRUE(shows(first, 200));
+  device.compilerBroken = true;
+  device.slow = true;
+  set("compute.shed_load", "true");
+  EXPECT_TRUE(
+      eventually([&] { return remote().status().lastError.find("does not build") != std::string::npos; }));
+  camera.scene = 90;
+  EXPECT_TRUE(shows(first, 90));
+  EXPECT_TRUE(eventually([&] { return remote().status().shed.empty(); }));
+  EXPECT_EQ(camera.starts, 1);
 }
 
 TEST(LoadShedder, RestoresWithHysteresis) {
