@@ -5,7 +5,8 @@
 
 namespace ispd {
 
-/// The active area of a Bayer or monochrome DNG, with its levels and colour. Only in builds with ISPD_DNG.
+/// The active area of a Bayer or monochrome DNG, with its levels and colour. A build without DNG support
+/// throws InputError.
 std::unique_ptr<FrameReader> makeDngReader(InputFile& file);
 
 }  // namespace ispd

@@ -41,14 +41,7 @@ std::unique_ptr<FrameReader> makeReader(Container container, InputFile file, con
   case Container::Recording:
     return makeRecordingReader(std::move(file));
   case Container::Dng:
-#ifdef ISPD_DNG
     return makeDngReader(file);
-#else
-    throw InputError(
-        "cannot read {}: this build has no DNG support; install LibRaw and libtiff, and build with "
-        "-DISPD_DNG=ON",
-        file.name());
-#endif
   case Container::Foreign:
     break;
   }

@@ -107,8 +107,7 @@ private:
 
 RecordingWriter::RecordingWriter(const std::string& path, const StreamInfo& stream, const Json& sections)
     : file_(path), format_(stream.format) {
-  file_.write(fmt::format("{}{}\n{}\n", kRecordingMagic, kVersion,
-                          headerOf(stream, sections).dump(-1, ' ', false, Json::error_handler_t::replace)));
+  file_.write(fmt::format("{}{}\n{}\n", kRecordingMagic, kVersion, toLine(headerOf(stream, sections))));
 }
 
 void RecordingWriter::add(const FrameView& frame) {

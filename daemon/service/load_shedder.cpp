@@ -12,7 +12,7 @@ std::vector<config::Setting> sheddingSteps(const Setup& setup) {
     steps.push_back({key, std::to_string(value), "shed"});
   };
   const auto text = [&](const std::string& key) { return setup.value(key)->param.get(); };
-  /// One of two unnamed stages of a type has no address.
+  // One of two unnamed stages of a type has no address.
   const auto running = [&](const std::string& type) {
     const auto count = std::count_if(setup.sections.begin(), setup.sections.end(),
                                      [&](const SectionState& section) { return section.type == type; });

@@ -40,7 +40,7 @@ bool Processor::waitForBuild(Clock::duration timeout) const {
 
 void Processor::takeBuild(const Delivery& deliver) {
   Built built = next_.get();
-  drain(true, deliver);
+  endClip(deliver);
   if (current_ && current_->device == built.device && current_->recipe.input == built.recipe.input)
     built.pipeline->takeOver(*current_->pipeline);
   current_.emplace(std::move(built));
@@ -72,12 +72,14 @@ void Processor::release() {
   current_.reset();
 }
 
-void Processor::drain(bool endClip, const Delivery& deliver) {
-  if (!current_)
-    return;
-  if (endClip)
+void Processor::endClip(const Delivery& deliver) {
+  if (current_)
     current_->pipeline->endClip();
-  while (current_->pipeline->pending()) {
+  drain(deliver);
+}
+
+void Processor::drain(const Delivery& deliver) {
+  while (current_ && current_->pipeline->pending()) {
     const Result& result = current_->pipeline->receive();
     if (!result.passMs.empty())
       current_->times.add(result.passMs);

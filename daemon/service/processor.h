@@ -63,8 +63,10 @@ public:
   /// Lets go of the device. Work on the side goes on.
   void release();
 
-  /// Hands over every result that is due. With `endClip`, those that stages hold back are due too.
-  void drain(bool endClip, const Delivery& deliver);
+  /// Hands over every result that is due.
+  void drain(const Delivery& deliver);
+  /// Hands over those that stages hold back too. The next frame has no history.
+  void endClip(const Delivery& deliver);
 
   /// Of the present pipeline, or else the last one.
   std::optional<TimingReport> report() const;

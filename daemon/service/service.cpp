@@ -1,6 +1,7 @@
 #include "daemon/service/service.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "daemon/service/factory.h"
 #include "daemon/service/signals.h"
@@ -193,7 +194,7 @@ void Service::applyLiveValues(const Pipeline& pipeline) {
 
 void Service::moveFrame(Pipeline& pipeline) {
   Watchers& watchers = controller_.watchers();
-  watchers.admit(processor_.lastingViews(), [this] { processor_.drain(true, delivery()); });
+  watchers.admit(processor_.lastingViews(), [this] { processor_.endClip(delivery()); });
   std::span<uint8_t> buffer;
   std::optional<Feed::Frame> frame;
   try {
@@ -217,7 +218,7 @@ void Service::moveFrame(Pipeline& pipeline) {
   ++frames_;
   pipeline.setMetering(exposure_.metering);
   pipeline.submit(frame->metadata, {frame->pages, sinks_.lend(processor_.recipe()->outputs)});
-  processor_.drain(false, delivery());
+  processor_.drain(delivery());
   pipeline.returnLoans();
 
   const Clock::duration busy = Clock::now() - start;
@@ -251,7 +252,7 @@ Processor::Delivery Service::delivery() {
 }
 
 void Service::endClip() {
-  processor_.drain(true, delivery());
+  processor_.endClip(delivery());
   processor_.forgetLoans();
 }
 

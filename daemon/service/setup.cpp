@@ -56,9 +56,9 @@ std::vector<SectionState> statesOf(const config::Config& config, const std::vect
   }
   states.push_back(stateOfFixed<MotionSettings>(config.motion));
   states.push_back(stateOfFixed<config::ComputeSettings>(config.compute));
-  config::withOrigin(config.source.origin, [&] { createSource(config.source.type); });
-  states.push_back(
-      stateOfPart(config.source, "source", createSource(config.source.type), config::onDemandParam));
+  std::unique_ptr<Source> source =
+      config::withOrigin(config.source.origin, [&] { return createSource(config.source.type); });
+  states.push_back(stateOfPart(config.source, "source", std::move(source), config::onDemandParam));
   for (const Section& sink : config.sinks) {
     states.push_back(stateOfPart(sink, "sink",
                                  config::withOrigin(sink.origin, [&] { return createSink(sink.type); }),
@@ -156,10 +156,12 @@ std::vector<std::string> Setup::restartsFrom(const Setup& running) const {
   };
   for (const char* name : {"compute", "source"})
     compare(*section(name), *running.section(name));
-  if (config.sinks.size() != running.config.sinks.size())
+  if (config.sinks.size() != running.config.sinks.size()) {
     keys.emplace_back("sinks");
-  for (size_t left = config.sinks.size(); config.sinks.size() == running.config.sinks.size() && left > 0;
-       --left)
+    return keys;
+  }
+  // The sinks are the last sections.
+  for (size_t left = config.sinks.size(); left > 0; --left)
     compare(sections[sections.size() - left], running.sections[running.sections.size() - left]);
   return keys;
 }

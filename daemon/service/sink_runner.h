@@ -2,7 +2,6 @@
 
 #include <memory>
 #include <string>
-#include <vector>
 
 #include "daemon/service/job.h"
 #include "daemon/service/wakeup.h"

@@ -5,14 +5,15 @@
 #include <deque>
 #include <mutex>
 
+#include "daemon/service/job.h"
 #include "daemon/service/remote.h"
-#include "daemon/service/setup.h"
 
 namespace ispd {
 
-using Views = std::bitset<4>;
+constexpr size_t kViewCount = static_cast<size_t>(View::Motion) + 1;
+using Views = std::bitset<kViewCount>;
 /// Where each view is among a result's frames.
-using ViewOutputs = std::array<std::optional<size_t>, 4>;
+using ViewOutputs = std::array<std::optional<size_t>, kViewCount>;
 
 ViewOutputs addViews(PlannedChain& chain, const FrameFormat& input, Views views);
 
@@ -27,10 +28,11 @@ public:
   void admit(Views rendered, const std::function<void()>& endClip);
   /// Ends the watches that need any of these views. Their next() throws Error with the reason.
   void refuse(Views lacking, const std::string& reason);
-  /// For each frame that is submitted,
+  /// For each frame that is submitted.
   void noteInput(const FrameView& frame);
-  /// and for each that comes out, or is lost with its pipeline.
+  /// For each frame that comes out.
   void offer(const Result& result, const ViewOutputs& outputs, const StreamInfo& stream);
+  /// For the frames that are lost with their pipeline.
   void forgetInputs() { inputs_.clear(); }
 
 private:

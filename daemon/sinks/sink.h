@@ -2,7 +2,6 @@
 
 #include "daemon/sinks/canvas.h"
 #include "daemon/stream/stream_info.h"
-#include "isp/base/pages.h"
 #include "isp/base/param.h"
 #include "isp/image/output_format.h"
 
