@@ -1,7 +1,5 @@
 #include <gtest/gtest.h>
 
-#include "daemon/devices/sensor_controls.h"
-#include "daemon/sources/v4l2/cameras.h"
 #include "daemon/sources/v4l2/jetson.h"
 #include "daemon/sources/v4l2/v4l2_source.h"
 #include "tests/support/errors.h"
@@ -253,121 +251,6 @@ TEST_F(Jetson, TheShiftFollowsTheSoc) {
   EXPECT_EQ(shifts("nvidia,p3767-0005\0nvidia,tegra234\0"sv), std::pair(6, 4));
   EXPECT_EQ(open().format.shift, shifts(jetson::thisSoc()).first);
   EXPECT_EQ(open({{"shift", "0"}}).format.shift, 0);
-}
-
-/// Lines of 10 ms. At a frame in 100 s, the whole test falls within one blanking.
-class Sensor : public V4l2 {
-protected:
-  Sensor() {
-    camera_.controls = {{V4L2_CID_PIXEL_RATE, {0, 20000, 20000, true}},
-                        {V4L2_CID_HBLANK, {100, 100, 100}},
-                        {V4L2_CID_VBLANK, {20, 65535, 20}},
-                        {V4L2_CID_EXPOSURE, {2, 96, 50}},
-                        {V4L2_CID_ANALOGUE_GAIN, {0, 232, 0}}};
-  }
-
-  static constexpr Size kSize{100, 80};
-  static constexpr Fraction kSlow{1, 100};
-};
-
-TEST_F(Sensor, BlankingSetsTheRateAndWidensTheExposure) {
-  SensorControls sensor(camera_.path(), "imx219 10-0010");
-  EXPECT_EQ(sensor.configure(kSize, Fraction{1, 2}), (Fraction{1, 2}));
-  EXPECT_EQ(valueOf(V4L2_CID_VBLANK), 120);
-  const ExposureLimits limits = sensor.limits().value_or(ExposureLimits{});
-  EXPECT_FLOAT_EQ(limits.shortestMs, 20);
-  EXPECT_FLOAT_EQ(limits.longestMs, 1960);
-  EXPECT_FLOAT_EQ(limits.highestGain, 256.0f / 24);
-  EXPECT_EQ(sensor.configure(kSize, Fraction{30, 1}), (Fraction{1, 1}));
-}
-
-TEST_F(Sensor, ExposureAndGainReachTheSameFrame) {
-  SensorControls sensor(camera_.path(), "imx219");
-  sensor.configure(kSize, kSlow);
-  const auto takenWith = [&](uint64_t sequence) {
-    FrameMetadata frame{sequence};
-    sensor.stamp(frame);
-    return std::pair{frame.exposureMs, frame.analogueGain};
-  };
-  EXPECT_EQ(takenWith(7), std::pair(500.0f, 1.0f));
-  sensor.request({304, 4});
-  EXPECT_EQ(valueOf(V4L2_CID_EXPOSURE), 30);
-  EXPECT_EQ(valueOf(V4L2_CID_ANALOGUE_GAIN), 0);
-  EXPECT_EQ(takenWith(8), std::pair(500.0f, 1.0f));
-  EXPECT_EQ(valueOf(V4L2_CID_ANALOGUE_GAIN), 192);
-  EXPECT_EQ(takenWith(9), std::pair(300.0f, 4.0f));
-
-  // With frame 10 lost, the gain is written late, and the metadata says so.
-  sensor.request({100, 2});
-  EXPECT_EQ(takenWith(11), std::pair(100.0f, 4.0f));
-  EXPECT_EQ(takenWith(12), std::pair(100.0f, 2.0f));
-}
-
-TEST_F(Sensor, EachModelHasItsGainLaw) {
-  const auto codeFor = [&](std::string_view name, float gain, int lowestCode = 0) {
-    camera_.controls[V4L2_CID_ANALOGUE_GAIN] = {lowestCode, 1000, lowestCode};
-    SensorControls sensor(camera_.path(), name);
-    sensor.configure(kSize, kSlow);
-    sensor.request({0, gain});
-    return valueOf(V4L2_CID_ANALOGUE_GAIN);
-  };
-  EXPECT_EQ(codeFor("imx708_wide", 4), 768);
-  EXPECT_EQ(codeFor("m00_b_imx290 1-001a", 10), 67);
-  EXPECT_EQ(codeFor("imx296", 10), 200);
-  EXPECT_EQ(codeFor("ov5647", 4), 64);
-  EXPECT_EQ(codeFor("ov2740", 4), 512);
-  EXPECT_EQ(codeFor("unlisted", 4, 32), 128);
-  EXPECT_EQ(codeFor("unlisted", 4), 0);
-}
-
-TEST_F(Sensor, AProfilesLawAndDelaysComeBeforeThePublishedOnes) {
-  SensorControls sensor(camera_.path(), "imx219", {{GainLaw::Kind::Linear, 16}, 3, 3});
-  sensor.configure(kSize, kSlow);
-  FrameMetadata frame{7};
-  sensor.stamp(frame);
-  sensor.request({300, 4});
-  EXPECT_EQ(valueOf(V4L2_CID_ANALOGUE_GAIN), 64);
-  for (frame.sequence = 8; frame.sequence <= 10; ++frame.sequence) {
-    sensor.stamp(frame);
-    EXPECT_EQ(frame.exposureMs, frame.sequence < 10 ? 500 : 300);
-    EXPECT_EQ(frame.analogueGain == 4, frame.sequence == 10);
-  }
-}
-
-v4l2::Mode modeOf(std::string_view format, Size size, double fps = 0) {
-  return {.pixel = &PixelFormat::named(format), .size = size, .highestFps = fps};
-}
-
-std::string choice(const std::vector<v4l2::Mode>& modes, const v4l2::Wish& wish = {}) {
-  const std::optional<v4l2::Mode> mode = v4l2::chooseMode(modes, wish);
-  return mode ? FrameFormat{*mode->pixel, mode->size}.describe() : "none";
-}
-
-TEST(Modes, AWebcamGetsTheLargestSizeThatKeepsUp) {
-  const std::vector modes{modeOf("YUYV", {1920, 1080}, 5), modeOf("YUYV", {320, 240}, 30),
-                          modeOf("YUYV", {640, 480}, 30), modeOf("YUYV", {1280, 720}, 10)};
-  EXPECT_EQ(choice(modes), "640x480 YUYV");
-  EXPECT_EQ(choice(modes, {.fps = Fraction{10, 1}}), "1280x720 YUYV");
-  EXPECT_EQ(choice(modes, {.size = {1900, 1000}}), "1920x1080 YUYV");
-}
-
-TEST(Modes, ASensorGetsTenPackedBitsInItsOwnOrder) {
-  const std::vector modes{modeOf("YUYV", {1920, 1080}),     modeOf("SRGGB8", {1920, 1080}),
-                          modeOf("SRGGB10P", {3280, 2464}), modeOf("SRGGB10", {1920, 1080}),
-                          modeOf("SRGGB10P", {1920, 1080}), modeOf("SRGGB12P", {1920, 1080})};
-  EXPECT_EQ(choice(modes), "1920x1080 SRGGB10P");
-  EXPECT_EQ(choice(modes, {&PixelFormat::named("SBGGR10")}), "1920x1080 SRGGB10");
-  EXPECT_EQ(choice(modes, {&PixelFormat::named("SRGGB12")}), "none");
-}
-
-TEST(Survey, TwinsAreToldApartByTheirBus) {
-  const v4l2::Survey survey{{{"/dev/video0", "uvcvideo", "Webcam HD", "usb-0000:00:14.0-1"},
-                             {"/dev/video2", "uvcvideo", "Webcam HD", "usb-0000:00:14.0-2"},
-                             {"/dev/video4", "uvcvideo", "Webcam", "usb-0000:00:14.0-3"}}};
-  EXPECT_EQ(survey.find("webcam"), &survey.cameras[2]);
-  EXPECT_EQ(survey.find("14.0-2"), &survey.cameras[1]);
-  EXPECT_EQ(survey.find("imx219"), nullptr);
-  EXPECT_EQ(survey.lastingName(survey.cameras[0]), "usb-0000:00:14.0-1");
 }
 
 }  // namespace

@@ -1,0 +1,93 @@
+#include "daemon/devices/sensor_controls.h"
+
+#include <gtest/gtest.h>
+
+#include "tests/v4l2/fake_camera.h"
+
+namespace ispd::test {
+namespace {
+
+/// Lines of 10 ms. At a frame in 100 s, the whole test falls within one blanking.
+class Sensor : public testing::Test {
+protected:
+  Sensor() {
+    camera_.controls = {{V4L2_CID_PIXEL_RATE, {0, 20000, 20000, true}},
+                        {V4L2_CID_HBLANK, {100, 100, 100}},
+                        {V4L2_CID_VBLANK, {20, 65535, 20}},
+                        {V4L2_CID_EXPOSURE, {2, 96, 50}},
+                        {V4L2_CID_ANALOGUE_GAIN, {0, 232, 0}}};
+  }
+
+  int64_t valueOf(uint32_t id) const { return camera_.controls.at(id).value; }
+
+  static constexpr Size kSize{100, 80};
+  static constexpr Fraction kSlow{1, 100};
+  FakeCamera camera_;
+};
+
+TEST_F(Sensor, BlankingSetsTheRateAndWidensTheExposure) {
+  SensorControls sensor(camera_.path(), "imx219 10-0010");
+  EXPECT_EQ(sensor.configure(kSize, Fraction{1, 2}), (Fraction{1, 2}));
+  EXPECT_EQ(valueOf(V4L2_CID_VBLANK), 120);
+  const ExposureLimits limits = sensor.limits().value_or(ExposureLimits{});
+  EXPECT_FLOAT_EQ(limits.shortestMs, 20);
+  EXPECT_FLOAT_EQ(limits.longestMs, 1960);
+  EXPECT_FLOAT_EQ(limits.highestGain, 256.0f / 24);
+  EXPECT_EQ(sensor.configure(kSize, Fraction{30, 1}), (Fraction{1, 1}));
+}
+
+TEST_F(Sensor, ExposureAndGainReachTheSameFrame) {
+  SensorControls sensor(camera_.path(), "imx219");
+  sensor.configure(kSize, kSlow);
+  const auto takenWith = [&](uint64_t sequence) {
+    FrameMetadata frame{sequence};
+    sensor.stamp(frame);
+    return std::pair{frame.exposureMs, frame.analogueGain};
+  };
+  EXPECT_EQ(takenWith(7), std::pair(500.0f, 1.0f));
+  sensor.request({304, 4});
+  EXPECT_EQ(valueOf(V4L2_CID_EXPOSURE), 30);
+  EXPECT_EQ(valueOf(V4L2_CID_ANALOGUE_GAIN), 0);
+  EXPECT_EQ(takenWith(8), std::pair(500.0f, 1.0f));
+  EXPECT_EQ(valueOf(V4L2_CID_ANALOGUE_GAIN), 192);
+  EXPECT_EQ(takenWith(9), std::pair(300.0f, 4.0f));
+
+  // With frame 10 lost, the gain is written late, and the metadata says so.
+  sensor.request({100, 2});
+  EXPECT_EQ(takenWith(11), std::pair(100.0f, 4.0f));
+  EXPECT_EQ(takenWith(12), std::pair(100.0f, 2.0f));
+}
+
+TEST_F(Sensor, EachModelHasItsGainLaw) {
+  const auto codeFor = [&](std::string_view name, float gain, int lowestCode = 0) {
+    camera_.controls[V4L2_CID_ANALOGUE_GAIN] = {lowestCode, 1000, lowestCode};
+    SensorControls sensor(camera_.path(), name);
+    sensor.configure(kSize, kSlow);
+    sensor.request({0, gain});
+    return valueOf(V4L2_CID_ANALOGUE_GAIN);
+  };
+  EXPECT_EQ(codeFor("imx708_wide", 4), 768);
+  EXPECT_EQ(codeFor("m00_b_imx290 1-001a", 10), 67);
+  EXPECT_EQ(codeFor("imx296", 10), 200);
+  EXPECT_EQ(codeFor("ov5647", 4), 64);
+  EXPECT_EQ(codeFor("ov2740", 4), 512);
+  EXPECT_EQ(codeFor("unlisted", 4, 32), 128);
+  EXPECT_EQ(codeFor("unlisted", 4), 0);
+}
+
+TEST_F(Sensor, AProfilesLawAndDelaysComeBeforeThePublishedOnes) {
+  SensorControls sensor(camera_.path(), "imx219", {{GainLaw::Kind::Linear, 16}, 3, 3});
+  sensor.configure(kSize, kSlow);
+  FrameMetadata frame{7};
+  sensor.stamp(frame);
+  sensor.request({300, 4});
+  EXPECT_EQ(valueOf(V4L2_CID_ANALOGUE_GAIN), 64);
+  for (frame.sequence = 8; frame.sequence <= 10; ++frame.sequence) {
+    sensor.stamp(frame);
+    EXPECT_EQ(frame.exposureMs, frame.sequence < 10 ? 500 : 300);
+    EXPECT_EQ(frame.analogueGain == 4, frame.sequence == 10);
+  }
+}
+
+}  // namespace
+}  // namespace ispd::test
