@@ -166,16 +166,18 @@ std::optional<ExposureLimits> SensorControls::limits() const {
 
 void SensorControls::request(const ExposureRequest& request) {
   const std::optional<ExposureLimits> range = limits();
-  if (!range)
+  const bool setsExposure = request.exposureMs > 0;
+  const bool setsGain = request.analogueGain > 0 && gain_.control;
+  if (!range || !(setsExposure || setsGain))
     return;
   if (std::exchange(isAutomatic_, false)) {
     for (const auto& [id, manual] : kManualModes)
       writeControlIfPresent(node_, id, manual);
   }
   const uint64_t frame = lastFrame_ ? frameUnderWay() + std::max(exposure_.delay, gain_.delay) : 0;
-  if (request.exposureMs > 0)
+  if (setsExposure)
     exposure_.waiting[frame] = std::min(request.exposureMs, range->longestMs) / exposureUnitMs_;
-  if (request.analogueGain > 0 && gain_.control)
+  if (setsGain)
     gain_.waiting[frame] =
         facts_.gainLaw.code(std::clamp(request.analogueGain, range->lowestGain, range->highestGain));
   writeDueValues();

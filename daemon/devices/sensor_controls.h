@@ -37,8 +37,8 @@ public:
 
   /// Nothing if the exposure cannot be set. The gains are equal if the gain cannot.
   std::optional<ExposureLimits> limits() const;
-  /// Turns the sensor's own automatic exposure off. Both values reach the same frame; before the stream
-  /// starts, its first. A value of 0 is left as it is.
+  /// Both values reach the same frame; before the stream starts, its first. A value of 0 is left as it is.
+  /// Setting either turns the sensor's own automatic exposure off.
   void request(const ExposureRequest& request);
   /// Fills in what the frame was taken with. Call it as soon as the frame arrives, with a `sequence` that
   /// counts the sensor's frames, lost ones included.

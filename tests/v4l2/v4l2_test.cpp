@@ -146,6 +146,16 @@ TEST_F(V4l2, AWebcamKeepsItsOwnExposureExceptWhileOneIsFixed) {
   EXPECT_EQ(valueOf(V4L2_CID_EXPOSURE_AUTO), 3);
 }
 
+TEST_F(V4l2, AGainThatCannotBeSetLeavesAWebcamsExposureAutomatic) {
+  camera_.fourcc = V4L2_PIX_FMT_YUYV;
+  camera_.controls = {{V4L2_CID_EXPOSURE_AUTO, {0, 3, 3}},
+                      {V4L2_CID_EXPOSURE_ABSOLUTE, {1, 5000, 156}},
+                      {V4L2_CID_GAIN, {0, 255, 0}}};
+  open({{"gain", "2"}});
+  source_->start();
+  EXPECT_EQ(valueOf(V4L2_CID_EXPOSURE_AUTO), 3);
+}
+
 /// NV12 with a buffer for each plane. The strides differ, and the chroma starts 8 bytes in.
 class TwoPlaneCamera : public FakeCamera {
 public:
