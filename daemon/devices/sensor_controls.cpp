@@ -109,7 +109,10 @@ std::optional<Fraction> SensorControls::configure(Size size, std::optional<Fract
       automaticModes_[id] = mode;
   }
   isAutomatic_ = !automaticModes_.empty();
-  return rate ? std::optional(toFraction(*rate)) : std::nullopt;
+  if (!rate)
+    return std::nullopt;
+  // Keeps a rate such as 30000/1001, which thousandths cannot hold.
+  return fps && toFraction(*rate) == toFraction(fps->value()) ? *fps : toFraction(*rate);
 }
 
 std::optional<double> SensorControls::configureBlanking(Size size, std::optional<Fraction> fps) {

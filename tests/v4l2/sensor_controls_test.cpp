@@ -34,6 +34,7 @@ TEST_F(Sensor, BlankingSetsTheRateAndWidensTheExposure) {
   EXPECT_FLOAT_EQ(limits.longestMs, 1960);
   EXPECT_FLOAT_EQ(limits.highestGain, 256.0f / 24);
   EXPECT_EQ(sensor.configure(kSize, Fraction{30, 1}), (Fraction{1, 1}));
+  EXPECT_EQ(sensor.configure(kSize, Fraction{1, 3}), (Fraction{1, 3}));
 }
 
 TEST_F(Sensor, ExposureAndGainReachTheSameFrame) {
