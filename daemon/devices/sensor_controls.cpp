@@ -3,12 +3,15 @@
 #include <linux/videodev2.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <filesystem>
 #include <fstream>
 #include <numeric>
+#include <utility>
 
 #include "daemon/devices/jetson_controls.h"
+#include "daemon/devices/usable_exposure.h"
 
 namespace ispd {
 namespace {
@@ -158,13 +161,12 @@ std::optional<ExposureLimits> SensorControls::limits() const {
   double longest = exposure_.control->maximum * exposureUnitMs_;
   if (frameMs_ > 0)
     longest = std::min(longest, frameMs_);
-  ExposureLimits limits{static_cast<float>(shortest), static_cast<float>(std::max(shortest, longest))};
+  ExposureLimits limits{static_cast<float>(shortest), static_cast<float>(longest)};
   if (gain_.control) {
-    // Some drivers offer codes below 1x, down to a black picture.
-    limits.lowestGain = static_cast<float>(std::max(1.0, facts_.gainLaw.gain(gain_.control->minimum)));
-    limits.highestGain = static_cast<float>(std::max(1.0, facts_.gainLaw.gain(gain_.control->maximum)));
+    limits.lowestGain = static_cast<float>(facts_.gainLaw.gain(gain_.control->minimum));
+    limits.highestGain = static_cast<float>(facts_.gainLaw.gain(gain_.control->maximum));
   }
-  return limits;
+  return usableLimits(limits);
 }
 
 void SensorControls::request(const ExposureRequest& request) {
@@ -195,7 +197,7 @@ void SensorControls::stamp(FrameMetadata& frame) {
   if (exposure_.control)
     frame.exposureMs = static_cast<float>(exposure_.valueAt(frame.sequence) * exposureUnitMs_);
   if (gain_.control)
-    frame.analogueGain = static_cast<float>(facts_.gainLaw.gain(gain_.valueAt(frame.sequence)));
+    frame.analogueGain = usableGain(static_cast<float>(facts_.gainLaw.gain(gain_.valueAt(frame.sequence))));
 }
 
 uint64_t SensorControls::frameUnderWay() const {

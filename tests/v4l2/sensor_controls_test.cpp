@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include "daemon/devices/usable_exposure.h"
 #include "tests/v4l2/fake_camera.h"
 
 namespace ispd::test {
@@ -88,6 +89,23 @@ TEST_F(Sensor, AProfilesLawAndDelaysComeBeforeThePublishedOnes) {
     EXPECT_EQ(frame.exposureMs, frame.sequence < 10 ? 500 : 300);
     EXPECT_EQ(frame.analogueGain == 4, frame.sequence == 10);
   }
+}
+
+TEST_F(Sensor, AGainCodeOfZeroNeverBecomesAGainOfZero) {
+  SensorControls sensor(camera_.path(), "unlisted", {{GainLaw::Kind::Linear, 16}});
+  sensor.configure(kSize, kSlow);
+  FrameMetadata frame;
+  sensor.stamp(frame);
+  EXPECT_EQ(frame.analogueGain, 1);
+  EXPECT_EQ(sensor.limits().value_or(ExposureLimits{.lowestGain = 0}).lowestGain, 1);
+}
+
+TEST(UsableLimits, AreAboveZeroAndInOrder) {
+  const ExposureLimits fromZero = usableLimits({0, 33, 0, 0.5f});
+  EXPECT_GT(fromZero.shortestMs, 0);
+  EXPECT_EQ(fromZero.lowestGain, 1);
+  EXPECT_EQ(fromZero.highestGain, 1);
+  EXPECT_EQ(usableLimits({10, 5, 1, 8}).longestMs, 10);
 }
 
 }  // namespace

@@ -9,12 +9,14 @@
 #include <linux/videodev2.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <condition_variable>
 #include <cstring>
 #include <mutex>
 
 #include "daemon/devices/device_node.h"
+#include "daemon/devices/usable_exposure.h"
 #include "daemon/sources/libcamera/manager.h"
 #include "isp/base/error.h"
 
@@ -125,7 +127,7 @@ void Capture::adoptControls(Fraction rate) {
     stream_.fps = microseconds == wanted ? rate : Fraction{1'000'000, static_cast<int>(microseconds)};
     limits.longestMs = std::min(limits.longestMs, microseconds / 1e3f);
   }
-  stream_.exposure = limits;
+  stream_.exposure = usableLimits(limits);
   // Every such handler lists AeEnable, but only Raspberry Pi's meter a raw stream. They alone have this
   // property.
   stream_.runsExposure = camera_->properties().contains(lc::properties::SensorSensitivity.id());
@@ -229,7 +231,7 @@ LentFrame Capture::takeNewest() {
   const unsigned sequence = buffer.metadata().sequence;
   const FrameMetadata metadata{sequence, static_cast<int64_t>(buffer.metadata().timestamp),
                                request.metadata().get(lc::controls::ExposureTime).value_or(0) / 1e3f,
-                               request.metadata().get(lc::controls::AnalogueGain).value_or(1.0f),
+                               usableGain(request.metadata().get(lc::controls::AnalogueGain).value_or(1.0f)),
                                lastSequence_ && sequence != *lastSequence_ + 1};
   lastSequence_ = sequence;
   return {pages, metadata};

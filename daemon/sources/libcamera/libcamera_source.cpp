@@ -148,7 +148,7 @@ void LibcameraSource::requestExposure(const ExposureRequest& request) {
     sensor_->request(wanted);
   } else if (const std::optional<ExposureLimits>& limits = capture_->stream().exposure) {
     const auto within = [](float value, float low, float high) {
-      return value > 0 ? std::max(low, std::min(value, high)) : 0;
+      return value > 0 ? std::clamp(value, low, high) : 0;
     };
     capture_->setExposure({within(wanted.exposureMs, limits->shortestMs, limits->longestMs),
                            within(wanted.analogueGain, limits->lowestGain, limits->highestGain)});
