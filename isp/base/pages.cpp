@@ -53,9 +53,11 @@ Pages::HostAccess::~HostAccess() {
 
 void Pages::HostAccess::synchronise(uint64_t edge) const {
   dma_buf_sync access{edge | (writes_ ? DMA_BUF_SYNC_RW : DMA_BUF_SYNC_READ)};
-  // A buffer that cannot be synchronised has no need of it.
-  if (dmaBuf_ >= 0)
-    ioctl(dmaBuf_, DMA_BUF_IOCTL_SYNC, &access);
+  if (dmaBuf_ < 0)
+    return;
+  // A signal ends the wait for the device early. Any other failure means that the buffer has no need of this.
+  while (ioctl(dmaBuf_, DMA_BUF_IOCTL_SYNC, &access) < 0 && (errno == EINTR || errno == EAGAIN)) {
+  }
 }
 
 }  // namespace ispd

@@ -1,3 +1,4 @@
+#include <fcntl.h>
 #include <gtest/gtest.h>
 
 #include "daemon/sources/v4l2/jetson.h"
@@ -195,6 +196,17 @@ TEST_F(V4l2, PlanesInSeparateBuffersAreJoined) {
   next();
   EXPECT_EQ(std::string(frame_.begin(), frame_.end()), "abcdefghuvUV");
   source_.reset();
+}
+
+TEST(DmaBuf, AnInterruptedWaitForTheDeviceIsRepeated) {
+  struct : FakeDevice {
+    int control(unsigned long /*request*/, void* /*argument*/) override { return ++calls == 1 ? EINTR : 0; }
+    int calls = 0;
+  } buffer;
+  const UniqueFd file(open(buffer.path().c_str(), O_RDWR | O_CLOEXEC));
+  const Pages pages(file.get(), "buffer", 0, 1, UniqueFd(dup(file.get())));
+  const Pages::HostAccess access(pages, false);
+  EXPECT_EQ(buffer.calls, 2);
 }
 
 /// The ranges are those of NVIDIA's IMX219 driver, left as Argus leaves them.
