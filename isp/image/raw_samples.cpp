@@ -40,7 +40,7 @@ std::vector<uint16_t> unpackRaw(const FrameView& frame) {
   std::vector<uint16_t> counts;
   counts.reserve(format.size.area());
   for (size_t y = 0; y < size_t(plane.rows); ++y) {
-    const std::span<const uint8_t> row = frame.bytes.subspan(y * plane.stride, plane.rowBytes);
+    const std::span<const uint8_t> row = frame.bytes.subspan(plane.offset + y * plane.stride, plane.rowBytes);
     for (int x = 0; x < format.size.width; ++x)
       counts.push_back(static_cast<uint16_t>(sampleAt(format, row, x)));
   }

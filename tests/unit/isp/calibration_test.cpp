@@ -78,6 +78,8 @@ TEST(RawSamples, UndoEveryPackingWithPaddedRows) {
   }
   const FrameFormat shifted{PixelFormat::named("Y10"), {1, 1}, 0, 6};
   EXPECT_EQ(unpackRaw({&shifted, std::vector<uint8_t>{0x7f, 0x80}}), std::vector<uint16_t>{513});
+  const FrameFormat moved{.pixel = PixelFormat::named("GREY"), .size = {1, 1}, .offset = 1};
+  EXPECT_EQ(unpackRaw({&moved, std::vector<uint8_t>{7, 9}}), std::vector<uint16_t>{9});
 }
 
 TEST(DarkCalibration, FindsBlackHotPixelsAndReadNoise) {
