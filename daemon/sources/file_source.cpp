@@ -7,6 +7,7 @@
 #include "daemon/files/frame_reader.h"
 #include "daemon/files/paths.h"
 #include "daemon/files/sample_depth.h"
+#include "daemon/sources/source_params.h"
 #include "isp/base/error.h"
 #include "isp/base/log.h"
 
@@ -43,7 +44,7 @@ bool isStream(const std::string& path) {
 class FileSource : public Source {
 public:
   Params params() override {
-    Params params{
+    return allRebuilding({
         {"path", &path_, "A file, a sequence such as in%04d.png, or - for standard input."},
         {"loop", &loop_, "Start again at the end."},
         {"format", &format_, "The pixel format of a headerless file, or of the mosaic in a grey picture."},
@@ -55,10 +56,7 @@ public:
         encoding_.matrixParam("The matrix of YUV input; auto is BT.601."),
         encoding_.rangeParam(
             "The range of YUV or grey input; auto is the file's own, or else limited for YUV."),
-    };
-    for (Param& param : params)
-      param = std::move(param).rebuilds();
-    return params;
+    });
   }
 
   StreamInfo open() override {
@@ -67,7 +65,7 @@ public:
     if (loop_ && isStream(path_))
       throw InputError("cannot loop {}: a pipe can be read only once; save it to a file first",
                        path_ == "-" ? "standard input" : path_);
-    layout_.pixel = format_.empty() || format_ == "auto" ? nullptr : &PixelFormat::named(format_);
+    layout_.pixel = formatUnlessAuto(format_);
     files_ = filesNamedBy(path_);
     fileIndex_ = 0;
     reader_ = openFrameReader(files_[0], layout_);

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "daemon/sources/source.h"
 #include "isp/base/log.h"
+#include "isp/control/exposure.h"
 
 namespace ispd {
 
@@ -17,6 +17,7 @@ struct FixedExposure {
   }
   Param gainParam() { return {"gain", &gain, Range{1, 1024}, "A fixed analogue gain."}; }
 
+  bool isSet() const { return ms || gain; }
   ExposureRequest over(const ExposureRequest& request) const {
     return {ms.value_or(request.exposureMs), gain.value_or(request.analogueGain)};
   }

@@ -4,10 +4,9 @@
 #include <linux/videodev2.h>
 
 #include <algorithm>
-#include <cmath>
 
 #include "daemon/devices/sensor_controls.h"
-#include "daemon/sources/fixed_exposure.h"
+#include "daemon/sources/camera_settings.h"
 #include "daemon/sources/libcamera/capture.h"
 #include "isp/base/error.h"
 #include "isp/base/log.h"
@@ -21,17 +20,6 @@ uint32_t busCode(const DeviceNode& subdevice) {
   v4l2_subdev_format format{.which = V4L2_SUBDEV_FORMAT_ACTIVE};
   subdevice.control(VIDIOC_SUBDEV_G_FMT, &format, "read the sensor's format");
   return format.format.code;
-}
-
-/// Null for "auto".
-const PixelFormat* rawFormatNamed(const std::string& name) {
-  if (name.empty() || name == "auto")
-    return nullptr;
-  const PixelFormat& pixel = PixelFormat::named(name);
-  if (pixel.model != ColorModel::Bayer && pixel.model != ColorModel::Mono)
-    throw InputError("the libcamera source gives raw frames, not {}; use a format such as SRGGB10P",
-                     pixel.name);
-  return &pixel;
 }
 
 class LibcameraSource final : public Source {
@@ -50,9 +38,7 @@ private:
   bool flipSensor(const std::string& subdevice) const;
 
   std::string camera_ = "auto";
-  std::string formatName_ = "auto";
-  LibcameraRequest request_;
-  FixedExposure fixed_;
+  CameraSettings settings_;
   ControlFacts facts_;
 
   std::unique_ptr<LibcameraCapture> capture_;
@@ -60,34 +46,31 @@ private:
 };
 
 Params LibcameraSource::params() {
-  Params params{
+  return allRebuilding({
       {"camera", &camera_,
        "An id or model from `ispd devices`, or part of one; auto is the first raw camera."},
-      {"format", &formatName_,
-       "A raw pixel format; auto prefers 10 bits. libcamera decides order and packing."},
-      {"size", &request_.wish.size, "The sensor's nearest mode is taken; auto is 1920x1080."},
-      {"fps", &request_.wish.fps, "Frames a second; auto asks for 30."},
-      {"hflip", &request_.hflip, "Has the sensor mirror the picture."},
-      {"vflip", &request_.vflip, "Has the sensor turn the picture upside down."},
-      fixed_.msParam(),
-      fixed_.gainParam(),
-  };
-  for (Param& param : params)
-    param = std::move(param).rebuilds();
-  return params;
+      settings_.formatParam("A raw pixel format; auto prefers 10 bits. libcamera decides order and packing."),
+      settings_.sizeParam("The sensor's nearest mode is taken; auto is 1920x1080."),
+      settings_.fpsParam(),
+      settings_.hflipParam(),
+      settings_.vflipParam(),
+      settings_.exposure.msParam(),
+      settings_.exposure.gainParam(),
+  });
 }
 
 StreamInfo LibcameraSource::open() {
-  const v4l2::Wish& wish = request_.wish;
-  request_.camera = camera_ == "auto" ? "" : camera_;
-  request_.wish.pixel = rawFormatNamed(formatName_);
-  capture_ = openLibcameraCapture(request_);
+  const v4l2::Wish wish = settings_.wish();
+  if (wish.pixel && wish.pixel->model != ColorModel::Bayer && wish.pixel->model != ColorModel::Mono)
+    throw InputError("the libcamera source gives raw frames, not {}; use a format such as SRGGB10P",
+                     wish.pixel->name);
+  capture_ = openLibcameraCapture({camera_ == "auto" ? "" : camera_, wish, settings_.hflip, settings_.vflip});
   const LibcameraStream& stream = capture_->stream();
   const std::optional<std::string> subdevice = findSubdevice(stream.model);
   if (!stream.isFlipped && !(subdevice && flipSensor(*subdevice)))
     log::warnOnce("libcamera cannot have {} flip as asked; use the flip stage", stream.model);
 
-  const Fraction wanted = wish.fps.value_or(v4l2::kUsualRate);
+  const Fraction wanted = settings_.wantedRate();
   std::optional<Fraction> fps = stream.fps;
   std::optional<ExposureLimits> limits = stream.exposure;
   if (!limits && subdevice) {
@@ -95,14 +78,13 @@ StreamInfo LibcameraSource::open() {
     fps = sensor_->configure(stream.format.size, wanted);
     limits = sensor_->limits();
   }
-  fixed_.warnIfUnmet(limits, stream.model);
+  settings_.exposure.warnIfUnmet(limits, stream.model);
 
   StreamInfo info{.format = stream.format,
                   .fps = fps.value_or(wanted),
                   .sensorName = sensorVariant(stream.model),
-                  .exposure = stream.runsExposure ? std::nullopt : fixed_.narrow(limits)};
-  if ((!wish.size.empty() && info.format.size != wish.size) ||
-      (wish.fps && std::abs(info.fps.value() / wanted.value() - 1) > 0.01))
+                  .exposure = stream.runsExposure ? std::nullopt : settings_.exposure.narrow(limits)};
+  if (settings_.missesSize(info.format.size) || settings_.missesRate(info.fps))
     log::warnOnce("{} gives {} at {:.4g} fps, its nearest to what was asked for", stream.model,
                   toString(info.format.size), info.fps.value());
   return info;
@@ -114,7 +96,7 @@ bool LibcameraSource::flipSensor(const std::string& subdevice) const {
   const int64_t horizontal = readControl(node, V4L2_CID_HFLIP).value_or(0);
   const int64_t vertical = readControl(node, V4L2_CID_VFLIP).value_or(0);
   SensorControls controls(subdevice, capture_->stream().model);
-  if (controls.setFlips(request_.hflip, request_.vflip) && busCode(node) == before)
+  if (controls.setFlips(settings_.hflip, settings_.vflip) && busCode(node) == before)
     return true;
   // libcamera has already fixed the stream's Bayer order, so a flip may not change it.
   writeControlIfPresent(node, V4L2_CID_HFLIP, horizontal);
@@ -123,7 +105,7 @@ bool LibcameraSource::flipSensor(const std::string& subdevice) const {
 }
 
 void LibcameraSource::start() {
-  if (fixed_.ms || fixed_.gain)
+  if (settings_.exposure.isSet())
     requestExposure({0, 0});
   capture_->start();
 }
@@ -143,7 +125,7 @@ std::optional<LentFrame> LibcameraSource::lend() {
 }
 
 void LibcameraSource::requestExposure(const ExposureRequest& request) {
-  const ExposureRequest wanted = fixed_.over(request);
+  const ExposureRequest wanted = settings_.exposure.over(request);
   if (sensor_) {
     sensor_->request(wanted);
   } else if (const std::optional<ExposureLimits>& limits = capture_->stream().exposure) {

@@ -7,7 +7,7 @@
 #include "daemon/devices/sensor_controls.h"
 #include "daemon/files/encoding_choice.h"
 #include "daemon/files/sample_depth.h"
-#include "daemon/sources/fixed_exposure.h"
+#include "daemon/sources/camera_settings.h"
 #include "daemon/sources/v4l2/cameras.h"
 #include "daemon/sources/v4l2/capture_queue.h"
 #include "daemon/sources/v4l2/jetson.h"
@@ -52,17 +52,14 @@ private:
   uint64_t framesBetween(CaptureQueue::Arrival earlier, CaptureQueue::Arrival later) const;
 
   std::string device_ = "auto";
-  std::string formatName_ = "auto";
-  Wish wish_;
+  CameraSettings settings_;
   int stride_ = 0;
   std::optional<int> shift_;
   OrderChoice order_ = OrderChoice::Auto;
-  bool hflip_ = false;
-  bool vflip_ = false;
-  FixedExposure fixed_;
   ControlFacts facts_;
   EncodingChoice encoding_;
 
+  Wish wish_;
   Camera camera_;
   std::unique_ptr<VideoNode> node_;
   std::unique_ptr<SensorControls> sensor_;
@@ -78,13 +75,13 @@ private:
 };
 
 Params V4l2Source::params() {
-  Params params{
+  return allRebuilding({
       {"device", &device_,
        "A path, or a card, bus or sensor name from `ispd devices`; auto prefers a raw camera."},
-      {"format", &formatName_,
-       "The pixel format; auto prefers 10-bit Bayer. The driver decides the Bayer order."},
-      {"size", &wish_.size, "The frame's size; auto is the nearest to 1920x1080 that reaches the rate."},
-      {"fps", &wish_.fps, "Frames a second; auto asks for 30."},
+      settings_.formatParam(
+          "The pixel format; auto prefers 10-bit Bayer. The driver decides the Bayer order."),
+      settings_.sizeParam("The frame's size; auto is the nearest to 1920x1080 that reaches the rate."),
+      settings_.fpsParam(),
       {"stride", &stride_, Range{0, 1 << 20},
        "Bytes between rows, whatever the driver says; 0 takes the driver's."},
       {"shift", &shift_, Range{0, 8}, "Bits to move each 16-bit sample right; auto is 0, except on Jetson."},
@@ -92,20 +89,17 @@ Params V4l2Source::params() {
        &order_,
        {"auto", "rggb", "grbg", "gbrg", "bggr"},
        "For a driver that reports the wrong order."},
-      {"hflip", &hflip_, "Has the sensor mirror the picture."},
-      {"vflip", &vflip_, "Has the sensor turn the picture upside down."},
-      fixed_.msParam(),
-      fixed_.gainParam(),
+      settings_.hflipParam(),
+      settings_.vflipParam(),
+      settings_.exposure.msParam(),
+      settings_.exposure.gainParam(),
       encoding_.matrixParam("The matrix of a YUV camera; auto is the driver's."),
       encoding_.rangeParam("The range of a YUV camera; auto is the driver's."),
-  };
-  for (Param& param : params)
-    param = std::move(param).rebuilds();
-  return params;
+  });
 }
 
 StreamInfo V4l2Source::open() {
-  wish_.pixel = formatName_.empty() || formatName_ == "auto" ? nullptr : &PixelFormat::named(formatName_);
+  wish_ = settings_.wish();
   camera_ = findCamera(device_);
   node_ = std::make_unique<VideoNode>(camera_.node);
   // A sensor takes new settings even while it streams for someone else, so ask before touching it.
@@ -122,15 +116,15 @@ StreamInfo V4l2Source::open() {
   const FrameFormat& frame = format_.frame;
   log::debug("{}: {}, stride {}, {} fps", node_->path(), frame.describe(), frame.stride, toString(fps_));
   StreamInfo info{.format = frame, .fps = fps_, .sensorName = sensorVariant(camera_.sensor())};
-  fixed_.warnIfUnmet(sensor_->limits(), camera_.controlNode());
+  settings_.exposure.warnIfUnmet(sensor_->limits(), camera_.controlNode());
   // A camera that develops its own picture also runs its own exposure.
   if (frame.isRaw())
-    info.exposure = fixed_.narrow(sensor_->limits());
+    info.exposure = settings_.exposure.narrow(sensor_->limits());
   return info;
 }
 
 void V4l2Source::flip() {
-  if (!sensor_->setFlips(hflip_, vflip_))
+  if (!sensor_->setFlips(settings_.hflip, settings_.vflip))
     log::warnOnce("{} cannot flip as source.hflip and source.vflip ask", camera_.controlNode());
 }
 
@@ -153,8 +147,7 @@ void V4l2Source::setFormat(Mode mode) {
     mode = setPadFormats(*route, *node_, mode);
   format_ = node_->setFormat(mode, isJetson_ ? jetson::prepare(*node_, mode, stride_) : stride_);
   const FrameFormat& frame = format_.frame;
-  if ((!wish_.size.empty() && frame.size != wish_.size) ||
-      (wish_.pixel && !isSameLayout(frame.pixel, *wish_.pixel)))
+  if (settings_.missesSize(frame.size) || (wish_.pixel && !isSameLayout(frame.pixel, *wish_.pixel)))
     log::warnOnce("{} gives {}, its nearest to what was asked for", node_->path(), frame.describe());
 }
 
@@ -180,24 +173,24 @@ void V4l2Source::applyOverrides() {
 }
 
 void V4l2Source::setRate() {
-  const Fraction wanted = wish_.fps.value_or(kUsualRate);
+  const Fraction wanted = settings_.wantedRate();
   const Route* route = camera_.ownRoute();
   const std::optional<Fraction> byInterval = route ? setSensorRate(*route, wanted) : node_->setRate(wanted);
   const std::optional<Fraction> byControls =
       sensor_->configure(route ? sizeAt(route->sensor()) : format_.frame.size, wanted);
   fps_ = byControls.value_or(byInterval.value_or(wanted));
-  if (wish_.fps && std::abs(fps_.value() / wanted.value() - 1) > 0.01)
+  if (settings_.missesRate(fps_))
     log::warnOnce("{} runs at {:.4g} fps, its nearest to {}", node_->path(), fps_.value(), toString(wanted));
 }
 
 void V4l2Source::start() {
-  if (fixed_.ms || fixed_.gain)
+  if (settings_.exposure.isSet())
     requestExposure({0, 0});
   queue_ = std::make_unique<CaptureQueue>(*node_, format_);
 }
 
 void V4l2Source::requestExposure(const ExposureRequest& request) {
-  sensor_->request(fixed_.over(request));
+  sensor_->request(settings_.exposure.over(request));
 }
 
 uint64_t V4l2Source::framesBetween(CaptureQueue::Arrival earlier, CaptureQueue::Arrival later) const {
