@@ -18,6 +18,7 @@
 #include "daemon/devices/device_node.h"
 #include "daemon/devices/usable_exposure.h"
 #include "daemon/sources/libcamera/manager.h"
+#include "daemon/sources/libcamera/raw_stream.h"
 #include "isp/base/error.h"
 
 namespace ispd {
