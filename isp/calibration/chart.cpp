@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "isp/calibration/chart_colors.h"
 #include "isp/calibration/chart_layout.h"
 #include "isp/calibration/color_fit.h"
 #include "isp/calibration/common.h"
@@ -15,22 +16,6 @@ constexpr int kBlack = 23;
 constexpr std::array kMiddleGreys{19, 20, 21};
 
 using Colors = std::array<Vector3, kPatches>;
-
-/// The maker's sRGB values for the classic chart.
-Colors referenceColors() {
-  constexpr std::array<uint32_t, kPatches> kCodes{0x735244, 0xc29682, 0x627a9d, 0x576c43, 0x8580b1, 0x67bdaa,
-                                                  0xd67e2c, 0x505ba6, 0xc15a63, 0x5e3c6c, 0x9dbc40, 0xe0a32e,
-                                                  0x383d96, 0x469449, 0xaf363c, 0xe7c71f, 0xbb5695, 0x0885a1,
-                                                  0xf3f3f2, 0xc8c8c8, 0xa0a0a0, 0x7a7a79, 0x555555, 0x343434};
-  Colors colors{};
-  for (size_t i = 0; i < colors.size(); ++i) {
-    for (size_t c = 0; c < 3; ++c) {
-      const float level = static_cast<float>((kCodes[i] >> (16 - 8 * c)) & 0xff) / 255;
-      colors[i][c] = level <= 0.04045f ? level / 12.92f : std::pow((level + 0.055f) / 1.055f, 2.4f);
-    }
-  }
-  return colors;
-}
 
 Vector3 greyOf(const Colors& colors) {
   Vector3 sum{};
@@ -211,7 +196,7 @@ Calibration calibrateChart(const Capture& capture, const SensorProfile& known, c
   const float light = settleTemperature(result, kelvin, greyOf(seen), known);
   seen = chart.withoutShading(known, light);
 
-  const Colors wanted = referenceColors();
+  const Colors wanted = chartColors();
   const Vector3 grey = greyOf(seen);
   const Vector3 balance = times({1 / grey[0], 1 / grey[1], 1 / grey[2]}, greyOf(wanted)[1]);
   for (Vector3& color : seen)

@@ -4,25 +4,12 @@
 
 #include "daemon/sources/simulated/shapes.h"
 #include "daemon/sources/simulated/stroke_font.h"
+#include "isp/calibration/chart_colors.h"
 
 namespace ispd::simulated {
 namespace {
 
-constexpr std::array<std::array<uint32_t, 6>, 4> kPatchesInSrgb{{
-    {0x735244, 0xc29682, 0x627a9d, 0x576c43, 0x8580b1, 0x67bdaa},
-    {0xd67e2c, 0x505ba6, 0xc15a63, 0x5e3c6c, 0x9dbc40, 0xe0a32e},
-    {0x383d96, 0x469449, 0xaf363c, 0xe7c71f, 0xbb5695, 0x0885a1},
-    {0xf3f3f2, 0xc8c8c8, 0xa0a0a0, 0x7a7a79, 0x555555, 0x343434},
-}};
 constexpr Color kInk{0.015f, 0.016f, 0.022f};
-
-Color fromSrgb(uint32_t code) {
-  const auto linear = [code](int shift) {
-    const float value = static_cast<float>((code >> shift) & 0xff) / 255;
-    return value <= 0.04045f ? value / 12.92f : std::pow((value + 0.055f) / 1.055f, 2.4f);
-  };
-  return {linear(16), linear(8), linear(0)};
-}
 
 Layer star(Point centre, float radius) {
   return {Box::around(centre, radius), [=](Point at, float pitch) {
@@ -50,10 +37,12 @@ void addColorChart(Drawing& drawing) {
   drawing.push_back(boxShadow({card.left, card.bottom - 20, card.right + 14, card.bottom + 5}, 8, 0.8f));
   drawing.push_back(panel(card, plain(Color::grey(0.07f)), 8));
   drawing.push_back(panel(card.grown(-1.5f).moved({0.7f, 0.7f}), plain(Color::grey(0.012f)), 7));
+  const auto colors = calibration::chartColors();
   for (int row = 0; row < 4; ++row) {
     for (int column = 0; column < 6; ++column) {
       const Box patch = Box::around(chartPatchCentre(column, row), 26);
-      drawing.push_back(panel(patch, plain(fromSrgb(kPatchesInSrgb[row][column])), 2));
+      const auto [red, green, blue] = colors[6 * row + column];
+      drawing.push_back(panel(patch, plain({red, green, blue}), 2));
     }
   }
   addText(drawing, "24 PATCH COLOUR CHART", {(first.x + last.x) / 2, card.bottom - 13}, 8, Color::grey(0.5f));
