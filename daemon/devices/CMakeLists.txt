@@ -1,2 +1,1 @@
-target_sources(daemon PRIVATE device_node.cpp)
-target_sources(daemon PRIVATE controls.cpp loopbacks.cpp sensor_controls.cpp sensor_facts.cpp)
+target_sources(daemon PRIVATE controls.cpp device_node.cpp loopbacks.cpp sensor_controls.cpp sensor_facts.cpp)

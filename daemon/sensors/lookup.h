@@ -9,8 +9,6 @@
 /// From `sensor: NAME|FILE`, if there is one, to what applies. Each function throws InputError.
 namespace ispd {
 
-struct ControlFacts;
-
 /// From the bottom up: what the source knows, the model's published facts, the tuning file that libcamera has
 /// installed for it, and the chosen file.
 SensorProfile sensorProfileFor(const std::optional<config::Setting>& choice, const StreamInfo& stream);

@@ -15,8 +15,10 @@ constexpr Size kSmallestFrame{64, 48};
 
 const FrameFormat& measurable(const FrameFormat& format) {
   if (!format.isRaw())
-    throw InputError("calibration needs the sensor's raw data, and {} is a finished picture; {}",
-                     format.pixel.name, "choose a raw format, such as SRGGB10");
+    throw InputError(
+        "calibration needs the sensor's raw data, and {} is a finished picture; "
+        "choose a raw format, such as SRGGB10",
+        format.pixel.name);
   if (format.size.width < kSmallestFrame.width || format.size.height < kSmallestFrame.height)
     throw InputError("{} is too small to calibrate from; it takes at least {}", toString(format.size),
                      toString(kSmallestFrame));

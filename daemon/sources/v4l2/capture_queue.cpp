@@ -101,7 +101,7 @@ void CaptureQueue::mapBuffers() {
     for (const v4l2_plane& plane : buffer.planes()) {
       buffers_[index].push_back(
           std::make_shared<Pages>(node_.fd(), node_.path(), plane.m.mem_offset, plane.length,
-                                  format_.separateStrides.empty() ? exportBuffer(index) : UniqueFd()));
+                                  format_.hasSeparatePlanes() ? UniqueFd() : exportBuffer(index)));
     }
   }
 }
@@ -136,7 +136,7 @@ std::optional<CaptureQueue::Filled> CaptureQueue::dequeue() {
 }
 
 bool CaptureQueue::isComplete(const Filled& filled) const {
-  if (format_.separateStrides.empty())
+  if (!format_.hasSeparatePlanes())
     return filled.planes.at(0).size() >= endOf(layout_.back());
   for (size_t i = 0; i < layout_.size(); ++i) {
     if (filled.planes.at(i).size() <
@@ -171,19 +171,24 @@ void CaptureQueue::take(std::span<uint8_t> frame) {
     throw Error("{} was read before a frame arrived, or into too small a buffer", node_.path());
   const Filled filled = std::move(*held_);
   held_.reset();
-  if (format_.separateStrides.empty())
+  if (format_.hasSeparatePlanes())
+    joinPlanes(filled, frame);
+  else
     std::memcpy(frame.data(), filled.planes[0].data(), endOf(layout_.back()));
-  for (size_t i = 0; i < layout_.size() && !format_.separateStrides.empty(); ++i) {
+  enqueue(filled.index);
+}
+
+void CaptureQueue::joinPlanes(const Filled& filled, std::span<uint8_t> frame) const {
+  for (size_t i = 0; i < layout_.size(); ++i) {
     const PlaneLayout& plane = layout_[i];
     for (size_t row = 0; row < size_t(plane.rows); ++row)
       std::memcpy(&frame[plane.offset + row * plane.stride],
                   &filled.planes[i][row * format_.separateStrides[i]], plane.rowBytes);
   }
-  enqueue(filled.index);
 }
 
 std::shared_ptr<Pages> CaptureQueue::lend() {
-  if (!held_ || !format_.separateStrides.empty())
+  if (!held_ || format_.hasSeparatePlanes())
     return nullptr;
   const std::shared_ptr<Pages>& pages = buffers_[held_->index][0];
   if (held_->planes[0].data() != pages->bytes().data() || pages->bytes().size() < format_.frame.byteSize())

@@ -46,6 +46,7 @@ private:
   void enqueue(uint32_t index) const;
   std::optional<Filled> dequeue();
   bool isComplete(const Filled& filled) const;
+  void joinPlanes(const Filled& filled, std::span<uint8_t> frame) const;
 
   const VideoNode& node_;
   CaptureFormat format_;

@@ -1,6 +1,7 @@
 #include "daemon/sources/v4l2/mode.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <tuple>
 
@@ -16,7 +17,7 @@ double distance(Size a, Size b) {
 /// Lower is better, and earlier members count for more.
 auto costOf(const Mode& mode, const Wish& wish) {
   const PixelFormat& pixel = *mode.pixel;
-  // Within a sixth, so that 25 passes for 30.
+  // With no rate asked for, 25 passes for 30.
   const double enoughFps = wish.fps ? wish.fps->value() * 0.99 : kUsualRate.value() * 5 / 6;
   const double missingFps = mode.highestFps > 0 ? std::max(0.0, enoughFps - mode.highestFps) : 0;
   // Eight raw bits band in the shadows; more than ten cost bandwidth, and often rate.

@@ -18,6 +18,8 @@ struct CaptureFormat {
   size_t bufferBytes = 0;
   /// Each plane's stride if it has a buffer of its own; otherwise empty.
   std::vector<int> separateStrides;
+
+  bool hasSeparatePlanes() const { return !separateStrides.empty(); }
 };
 
 /// Null if ispd cannot read the format.
