@@ -5,27 +5,15 @@ import unittest
 from pathlib import Path
 
 import lab
+from lab.vimc import BARS, LEVEL, bar_middles, shows_bars
 
 WIDTH, HEIGHT = 320, 240
 DRIVER = Path("/sys/bus/platform/drivers/vimc")
-# vimc shows bars at 75%: white, yellow, cyan, green, magenta, red, blue and black.
-BARS = [(1, 1, 1), (1, 1, 0), (0, 1, 1), (0, 1, 0), (1, 0, 1), (1, 0, 0), (0, 0, 1), (0, 0, 0)]
-LEVEL = 191
 
 
 def compile_kernels(raw_format, out_format):
     lab.process(bytes(WIDTH * HEIGHT * (1 if raw_format.endswith("8") else 2)), "--format", raw_format,
                 "--size", f"{WIDTH}x{HEIGHT}", "--stages", "demosaic", "--out-format", out_format)
-
-
-def bar_middles(step):
-    """Returns the offset of each bar's middle, below vimc's text, with `step` bytes a pixel."""
-    return [step * (200 * WIDTH + (2 * bar + 1) * WIDTH // 16) for bar in range(len(BARS))]
-
-
-def shows_bars(yuyv):
-    luma = [16 + 219 * LEVEL / 255 * (0.299 * r + 0.587 * g + 0.114 * b) for r, g, b in BARS]
-    return all(abs(yuyv[at] - wanted) <= 2 for at, wanted in zip(bar_middles(2), luma))
 
 
 def sensor_streams():
@@ -64,8 +52,8 @@ class RawCamera(unittest.TestCase):
         self.assertNotIn("libcamera:", daemon.log)
         for frame in lab.split_frames((lab.WORK / "bars.rgb").read_bytes(), 3):
             self.assertEqual(len(frame), 3 * WIDTH * HEIGHT)
-            for at, bar in zip(bar_middles(3), bars):
-                for seen, lit in zip(frame[at:at + 3], bar):
+            for pixel, bar in zip(bar_middles(frame, WIDTH, 3), bars):
+                for seen, lit in zip(pixel, bar):
                     self.assertAlmostEqual(seen, lit * level, delta=2, msg=f"bar {bar} with {source}")
 
     def test_colours_flips_and_exposure(self):
@@ -92,7 +80,7 @@ class RawCamera(unittest.TestCase):
                     sinks: [{{type: file, path: auto.rgb}}]""", "--frames", "16") as daemon:
                 self.assertEqual(daemon.wait(), 0, daemon.log)
             frames = lab.split_frames((lab.WORK / "auto.rgb").read_bytes(), 16)
-            return [frame[bar_middles(3)[0]] for frame in frames]
+            return [bar_middles(frame, WIDTH, 3)[0][0] for frame in frames]
 
         lab.run("v4l2-ctl", "-d", sensor, "-c", "exposure=2")
         rising = whites("v4l2, device: Sensor A")
@@ -121,7 +109,7 @@ class RawCamera(unittest.TestCase):
 
         def wait_for_bars(reader):
             start = len(reader.frames)
-            lab.wait_until(lambda: any(map(shows_bars, reader.frames[start:])), "the bars")
+            lab.wait_until(lambda: any(shows_bars(yuyv, WIDTH) for yuyv in reader.frames[start:]), "the bars")
 
         with lab.Reader(node, 2 * WIDTH * HEIGHT) as reader:
             wait_for_bars(reader)
@@ -140,7 +128,7 @@ class RawCamera(unittest.TestCase):
                     lab.run("udevadm", "control", "--stop-exec-queue")
                 try:
                     (DRIVER / "unbind").write_text("vimc.0")
-                    lab.wait_until(lambda: not shows_bars(reader.frames[-1]), "the placeholder")
+                    lab.wait_until(lambda: not shows_bars(reader.frames[-1], WIDTH), "the placeholder")
                 finally:
                     lab.run("udevadm", "control", "--start-exec-queue")
                 (DRIVER / "bind").write_text("vimc.0")

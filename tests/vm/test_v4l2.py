@@ -4,16 +4,7 @@ import subprocess
 import unittest
 
 import lab
-
-# vimc shows bars at 75%: white, yellow, cyan, green, magenta, red, blue and black.
-BARS = [(1, 1, 1), (1, 1, 0), (0, 1, 1), (0, 1, 0), (1, 0, 1), (1, 0, 0), (0, 0, 1), (0, 0, 0)]
-LEVEL = 191
-
-
-def bar_middles(frame, width, step):
-    """Returns the first bytes of a pixel in each bar, below the text that vimc draws."""
-    starts = [step * (200 * width + (2 * bar + 1) * width // 16) for bar in range(len(BARS))]
-    return [frame[start:start + step] for start in starts]
+from lab.vimc import BARS, LEVEL, bar_middles, shows_bars
 
 
 class MediaGraph(unittest.TestCase):
@@ -63,13 +54,11 @@ class MediaGraph(unittest.TestCase):
         daemon = self.enterContext(lab.Daemon(printed.removeprefix("version: 1\n"), "--stages", "demosaic"))
         lab.wait_for_producer(node)
         reader = self.enterContext(lab.Reader(node, 640 * 480 * 2))
-        luma = [16 + 219 * LEVEL / 255 * (0.299 * r + 0.587 * g + 0.114 * b) for r, g, b in BARS]
 
         def next_frames_show_bars():
             seen = len(reader.frames)
             lab.wait_until(lambda: len(reader.frames) > seen + 2, "frames")
-            return all(abs(pixel[0] - wanted) <= 2
-                       for pixel, wanted in zip(bar_middles(reader.frames[-1], 640, 2), luma))
+            return shows_bars(reader.frames[-1], 640)
 
         lab.wait_until(next_frames_show_bars, "the bars")
 
