@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "daemon/cli/source_layout.h"
+#include "daemon/files/encoding_choice.h"
 #include "daemon/sensors/lookup.h"
 #include "daemon/service/exposure_loop.h"
 #include "daemon/service/factory.h"
@@ -36,15 +37,14 @@ StreamInfo readInput(const config::Section& source, std::string_view defaultForm
 OutputFormat readOutput(const config::Section& sink, const FrameFormat& input, const PictureInfo& picture) {
   const bool mono = input.pixel.model == ColorModel::Mono;
   const PixelFormat* stated = statedFormat(sink);
-  FrameFormat format{.pixel = stated ? *stated : PixelFormat::named(mono ? "GREY" : "NV12"),
-                     .encoding = input.encoding};
+  FrameFormat format{.pixel = stated ? *stated : PixelFormat::named(mono ? "GREY" : "NV12")};
   if (!format.pixel.isOutput())
     throw InputError("{} cannot be an output; try NV12, YUYV or RGB24", format.pixel.name);
   std::string name;
-  sink.applyTo({{"format", &name, ""},
-                {"size", &format.size, ""},
-                {"matrix", &format.encoding.matrix, {"bt601", "bt709"}, ""},
-                {"range", &format.encoding.range, {"limited", "full"}, ""}});
+  EncodingChoice encoding;
+  sink.applyTo(
+      {{"format", &name, ""}, {"size", &format.size, ""}, encoding.matrixParam(""), encoding.rangeParam("")});
+  format.encoding = encoding.over(input.encoding);
   format.size = format.size.empty() ? picture.size : format.size;
   format.validate();
   return {format};

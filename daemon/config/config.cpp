@@ -48,6 +48,12 @@ bool isStageType(std::string_view name) {
   if (isStageType(address))
     throw InputError("{}: {}: the chain has no '{}'; list it under 'stages:' or in --stages", setting.origin,
                      setting.key, address);
+  // The service shows the second nlm as nlm_2.
+  if (const size_t mark = address.rfind('_');
+      mark != std::string::npos && isStageType(address.substr(0, mark)) &&
+      address.find_first_not_of("0123456789", mark + 1) == std::string::npos)
+    throw InputError("{}: {}: to tell one '{}' from another, give each a 'name:', and use that",
+                     setting.origin, setting.key, address.substr(0, mark));
   for (const Section* section : sections)
     known.push_back(section->label());
   throw InputError("{}: {}: unknown section '{}'; {}", setting.origin, setting.key, address,

@@ -1,6 +1,6 @@
 #include "daemon/service/factory.h"
 
-#include <map>
+#include <set>
 
 #include "daemon/config/compute_settings.h"
 #include "daemon/sensors/lookup.h"
@@ -65,10 +65,14 @@ std::unique_ptr<Source> makeSource(const Section& section, const std::optional<S
 
 std::vector<std::string> stageNames(const std::vector<Section>& sections) {
   std::vector<std::string> names;
-  std::map<std::string, int> uses;
+  std::set<std::string> taken;
+  for (const Section& section : sections)
+    taken.insert(section.name);
   for (const Section& section : sections) {
-    const int use = ++uses[section.label()];
-    names.push_back(use == 1 ? section.label() : fmt::format("{}_{}", section.label(), use));
+    std::string name = section.label();
+    for (int use = 2; section.name.empty() && !taken.insert(name).second; ++use)
+      name = fmt::format("{}_{}", section.type, use);
+    names.push_back(name);
   }
   return names;
 }

@@ -44,9 +44,10 @@ public:
       waitUnlessStuck(lock, hasRoom);
     if (state_.dead || finished_)
       return;
-    if (!hasRoom() || *frame.format != state_.format.frame) {
+    if (const bool fits = *frame.format == state_.format.frame; !fits || !hasRoom()) {
       if (state_.dropped++ == 0)
-        log::warning("{}: it cannot keep up, so it loses frames", output_.section.label());
+        log::warning("{}: {}, so it loses frames", output_.section.label(),
+                     fits ? "it cannot keep up" : "the picture's format has changed");
       return;
     }
     canvas().assign(frame);

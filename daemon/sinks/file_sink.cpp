@@ -56,17 +56,14 @@ YuvEncoding defaultEncoding(const FrameFormat& input, const PixelFormat& output,
 class FileSink : public Sink {
 public:
   Params params() override {
-    Params params{
+    return allRebuilding({
         {"path", &path_, "A file, a sequence such as out%04d.png, or - for standard output."},
         {"format", &format_, "The pixel format, where the extension does not settle it."},
         {"size", &size_, "The frame size; auto is the picture's."},
         {"fit", &fit_, {"crop", "stretch"}, "How the picture goes into a frame of another shape."},
         encoding_.matrixParam("The YUV matrix; auto is a YUV input's, or else BT.601."),
         encoding_.rangeParam("The range; auto is the input's, or else limited for YUV and full for grey."),
-    };
-    for (Param& param : params)
-      param = std::move(param).rebuilds();
-    return params;
+    });
   }
 
   OutputFormat negotiate(const StreamInfo& stream, const PictureInfo& picture) override {

@@ -7,7 +7,6 @@
 #include "daemon/files/frame_reader.h"
 #include "daemon/files/paths.h"
 #include "daemon/files/sample_depth.h"
-#include "daemon/sources/source_params.h"
 #include "isp/base/error.h"
 #include "isp/base/log.h"
 
@@ -65,7 +64,7 @@ public:
     if (loop_ && isStream(path_))
       throw InputError("cannot loop {}: a pipe can be read only once; save it to a file first",
                        path_ == "-" ? "standard input" : path_);
-    layout_.pixel = formatUnlessAuto(format_);
+    layout_.pixel = PixelFormat::unlessAuto(format_);
     files_ = filesNamedBy(path_);
     fileIndex_ = 0;
     reader_ = openFrameReader(files_[0], layout_);

@@ -163,6 +163,12 @@ std::string Param::accepted() const {
   return "text";
 }
 
+Params allRebuilding(Params params) {
+  for (Param& param : params)
+    param = std::move(param).rebuilds();
+  return params;
+}
+
 const Param& findParam(const Params& params, std::string_view name) {
   std::vector<std::string> names;
   for (const Param& param : params) {

@@ -87,6 +87,9 @@ private:
 
 using Params = std::vector<Param>;
 
+/// For something that reads all of its settings once.
+Params allRebuilding(Params params);
+
 /// Throws InputError with the nearest name if there is no such parameter.
 const Param& findParam(const Params& params, std::string_view name);
 

@@ -154,6 +154,10 @@ const PixelFormat& PixelFormat::named(std::string_view name) {
   throw InputError("unknown pixel format '{}'; {}", name, suggest(name, names));
 }
 
+const PixelFormat* PixelFormat::unlessAuto(std::string_view name) {
+  return name.empty() || name == "auto" ? nullptr : &named(name);
+}
+
 const PixelFormat* PixelFormat::fromFourcc(uint32_t fourcc) {
   return findFormat([&](const PixelFormat& f) { return fourcc != 0 && f.fourcc == fourcc; });
 }

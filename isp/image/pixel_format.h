@@ -45,6 +45,8 @@ struct PixelFormat {
 
   /// Accepts V4L2's names, libcamera's names and fourccs in any letter case. Throws InputError.
   static const PixelFormat& named(std::string_view name);
+  /// For a setting: null if it is empty or "auto".
+  static const PixelFormat* unlessAuto(std::string_view name);
   /// Null if ispd does not know the format.
   static const PixelFormat* fromFourcc(uint32_t fourcc);
   /// Planar YUV, as Y4M holds it. Null if there is none.

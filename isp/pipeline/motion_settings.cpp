@@ -3,7 +3,7 @@
 namespace ispd {
 
 Params MotionSettings::params() {
-  Params params{
+  return allRebuilding({
       {"method",
        &method,
        {"lk", "tvl1"},
@@ -21,10 +21,7 @@ Params MotionSettings::params() {
       {"smoothness", &smoothness, Range{0.1, 100},
        "TV-L1: the weight of even motion against the residual in 8-bit levels (1 / lambda). Raise it for "
        "noise."},
-  };
-  for (Param& param : params)
-    param = std::move(param).rebuilds();
-  return params;
+  });
 }
 
 }  // namespace ispd

@@ -20,7 +20,7 @@ constexpr std::chrono::seconds kTimeToClose{1};
 class LoopbackSink : public LiveSink {
 public:
   Params params() override {
-    Params params{
+    return allRebuilding({
         {"device", &deviceName_,
          "A path such as /dev/video42, or a card label; else the first that is free."},
         {"format", &format_, "The pixel format: YUYV, NV12 or YU12."},
@@ -28,10 +28,7 @@ public:
         {"fit", &fit_, {"crop", "stretch"}, "How the picture goes into a frame of another shape."},
         encoding_.matrixParam("The YUV matrix; auto is BT.601, which browsers assume."),
         encoding_.rangeParam("The range; auto is limited, which browsers assume."),
-    };
-    for (Param& param : params)
-      param = std::move(param).rebuilds();
-    return params;
+    });
   }
 
   OutputFormat negotiate(const StreamInfo& stream, const PictureInfo& picture) override {

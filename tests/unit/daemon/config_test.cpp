@@ -3,6 +3,7 @@
 #include <fstream>
 
 #include "daemon/config/loader.h"
+#include "daemon/service/factory.h"
 #include "daemon/service/pass_times.h"
 #include "daemon/service/saved_tuning.h"
 #include "isp/base/text.h"
@@ -206,6 +207,12 @@ TEST(SavedTuning, IsReadAsADropInIs) {
   EXPECT_TRUE(failsWith([&] { read("version: 1\nset:\na.gain: 2"); }, {"t.yaml:3", "indented"}));
   EXPECT_TRUE(failsWith([&] { read("version: 1\nset:\n  a.gain:"); }, {"t.yaml:3", "no value"}));
   EXPECT_TRUE(failsWith([&] { read("version: 2"); }, {"version 2"}));
+}
+
+TEST(Config, UnnamedStagesOfOneTypeAreShownApartButNeedNamesToBeSet) {
+  Config config = merged({"version: 1\nstages: [nlm, nlm, {type: tone, name: nlm_2}, nlm]"});
+  EXPECT_EQ(stageNames(config.chain({})), (std::vector<std::string>{"nlm", "nlm_3", "nlm_2", "nlm_4"}));
+  EXPECT_TRUE(failsWith([&] { config.set({"nlm_3.strength", "2", "--set"}); }, {"give each a 'name:'"}));
 }
 
 TEST(SavedTuning, IsLeftOutWhereItsStageHasGoneOrDoubled) {
