@@ -57,15 +57,15 @@ bool sameSamples(const PixelFormat& stated, const PixelFormat& found) {
 }
 
 void checkAgreement(const std::string& name, const FrameFormat& found, const StatedLayout& stated) {
-  const auto check = [&](bool agrees, std::string_view option) {
+  const auto check = [&](bool agrees, std::string_view key) {
     if (!agrees)
-      throw InputError("{} says that it holds {}, which {} contradicts; leave that option out", name,
-                       found.describe(), option);
+      throw InputError("{0} says that it holds {1}, which --{2} or source.{2} contradicts; leave that out",
+                       name, found.describe(), key);
   };
-  check(!stated.pixel || sameSamples(*stated.pixel, found.pixel), "--format");
-  check(stated.size.empty() || stated.size == found.size, "--size");
-  check(stated.stride == 0 || stated.stride == found.planes()[0].stride, "--stride");
-  check(stated.shift == found.shift, "--shift");
+  check(!stated.pixel || sameSamples(*stated.pixel, found.pixel), "format");
+  check(stated.size.empty() || stated.size == found.size, "size");
+  check(stated.stride == 0 || stated.stride == found.planes()[0].stride, "stride");
+  check(stated.shift == found.shift, "shift");
 }
 
 }  // namespace

@@ -11,6 +11,7 @@
 #include "daemon/config/loader.h"
 #include "daemon/files/output_file.h"
 #include "daemon/service/state_folder.h"
+#include "isp/base/log.h"
 
 namespace ispd {
 namespace {
@@ -40,9 +41,13 @@ SavedTuning SavedTuning::forConfiguration(const std::string& configPath) {
 }
 
 SavedTuning::Settings SavedTuning::readFile(const std::string& path) {
-  if (std::error_code ignored; !fs::exists(path, ignored))
-    return {};
-  return config::savedSettings(config::readDocument(path));
+  std::error_code error;
+  if (fs::exists(path, error))
+    return config::savedSettings(config::readDocument(path));
+  // A closed folder, such as another user's home, may well hold nothing, and must not keep the camera off.
+  if (error)
+    log::warning("cannot look for saved tuning in {}: {}; going on without it", path, error.message());
+  return {};
 }
 
 SavedTuning::Settings SavedTuning::readPrevious() const {

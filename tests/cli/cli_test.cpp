@@ -307,7 +307,7 @@ TEST_F(Commands, BenchTunesAndGivesAVerdict) {
 
 TEST_F(Commands, BenchTakesAutoInAnyLetterCase) {
   const std::string bench = "ispd bench --format GREY --size 32x16 --stages '' --frames 1 --json";
-  EXPECT_EQ(jsonNumber(ok(bench + " --out-format Auto"), "bytes_per_pixel"), 2);
+  EXPECT_EQ(jsonNumber(ok(bench + " --out-format Auto --matrix AUTO --range auto"), "bytes_per_pixel"), 2);
 }
 
 TEST_F(Commands, BenchTakesTheSourceAndEverySinkOfAConfiguration) {

@@ -25,6 +25,12 @@ TEST_F(Version1, SavedTuningIsChecked) {
   EXPECT_FALSE(holds(tuned, {"superres"}));
 }
 
+TEST_F(Version1, SavedTuningThatIsOutOfReachIsNamed) {
+  // Unlike a closed folder, a loop of links stops root too.
+  const std::string report = ok("ln -s loop loop; STATE_DIRECTORY=$PWD/loop ispd check camera.yaml 2>&1");
+  EXPECT_TRUE(holds(report, {"warning", "loop/tuning.yaml", "symbolic links", "superres"}));
+}
+
 TEST_F(Version1, ARecordingReplays) {
   ok("ispd process clip.ispd -o replay.y4m");
   const std::string replay = read("replay.y4m");

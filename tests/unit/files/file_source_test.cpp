@@ -60,7 +60,7 @@ TEST_F(FileSourceTest, RefusesBadFilesUpFront) {
   EXPECT_TRUE(refused(put("a", "P5 99999 99999 255\n"), {}, {"too large"}));
   EXPECT_TRUE(refused(put("a", "P5 9000 9000 255\nab"), {}, {"81000000 bytes", "2 are left"}));
   EXPECT_TRUE(refused(put("a", "P2 1 1 9 10"), {}, {"from 0 to 9"}));
-  EXPECT_TRUE(refused(put("a", "P5 1 1 255\na"), {{"size", "2x2"}}, {"1x1 GREY", "--size"}));
+  EXPECT_TRUE(refused(put("a", "P5 1 1 255\na"), {{"size", "2x2"}}, {"1x1 GREY", "--size or source.size"}));
   EXPECT_TRUE(refused(put("a", "YUV4MPEG2 W20000 H2\nFRAME\n"), {}, {"too large"}));
   EXPECT_TRUE(refused(put("a", "YUV4MPEG2 W2 H2 C411\nFRAME\n"), {}, {"'411'"}));
   EXPECT_TRUE(refused(put("a", "YUV4MPEG2 W2 H2\n"), {}, {"no frames"}));
