@@ -1,4 +1,5 @@
 #include "isp/base/pages.h"
+#include "isp/compute/device.h"
 #include "tests/kernels/harness.h"
 #include "tests/reference/color.h"
 #include "tests/reference/geometry.h"
