@@ -137,7 +137,8 @@ Json valueReport(const std::vector<SectionState>& sections, const std::string& k
   const size_t dot = key.find('.');
   if (dot == std::string::npos)
     throw InputError("'{}' is not SECTION.PARAM, such as nlm.strength", key);
-  const SectionState& section = findSection(sections, key.substr(0, dot));
+  const std::string address = key.substr(0, dot);
+  const SectionState& section = findSection(sections, address);
   std::vector<std::string> known;
   for (const SectionState::Value& value : section.values) {
     if (value.param.name() == key.substr(dot + 1))
