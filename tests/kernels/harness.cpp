@@ -1,5 +1,7 @@
 #include "tests/kernels/harness.h"
 
+#include <pthread.h>
+
 #include <algorithm>
 #include <cmath>
 #include <cstdlib>
@@ -23,6 +25,16 @@ compute::Backend wantedBackend() {
   return name == "auto"   ? compute::Backend::Auto
          : name == "cuda" ? compute::Backend::Cuda
                           : compute::Backend::OpenCl;
+}
+
+/// PoCL keeps a whole work-group's values on a thread's stack, and a GPU's groups outgrow the usual 8 MB.
+void enlargeThreadStacks() {
+  constexpr size_t kStackBytes = 128 << 20;
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstacksize(&attributes, kStackBytes);
+  pthread_setattr_default_np(&attributes);
+  pthread_attr_destroy(&attributes);
 }
 
 bool onOclgrind() {
@@ -76,6 +88,7 @@ std::shared_ptr<compute::Device> testDevice() {
     std::shared_ptr<compute::Device> device = compute::openDevice({wantedBackend()});
   };
   static const Holder* const kHolder = [] {
+    enlargeThreadStacks();
     auto* holder = new Holder;
     testing::UnitTest::GetInstance()->listeners().Append(holder);
     fmt::print("Device: {}\n", holder->device->info().describe());
