@@ -128,7 +128,7 @@ Pipeline pipelineOf(const FrameFormat& input, const Stages& stages, const std::s
   plan.addOutput({formatOf("NV12", input.size)});
   if (!tap.empty())
     plan.addOutput({formatOf("NV12", input.size)}, tap);
-  return {testDevice(), std::move(plan), compute::DeviceKind::DiscreteGpu};
+  return {testDevice(), std::move(plan)};
 }
 
 TEST(TakingOver, ChangesNothingIfTheChainIsTheSame) {
@@ -193,7 +193,7 @@ TEST(TakingOver, KeepsTheHistoryBehindAStageThatLooksAhead) {
     chain.insert(chain.begin(), {"wait", std::make_unique<Wait>()});
     Plan plan(format, {}, std::move(chain));
     plan.addOutput({formatOf("Y16", format.size)});
-    return Pipeline(testDevice(), std::move(plan), compute::DeviceKind::DiscreteGpu);
+    return Pipeline(testDevice(), std::move(plan));
   };
   Pipeline one = build();
   Pipeline other = build();
@@ -243,7 +243,7 @@ TEST(Lending, ChangesNoByteOnAnyPath) {
           chain.insert(chain.begin(), {"wait", std::make_unique<Wait>()});
         Plan plan(format, {}, std::move(chain));
         plan.addOutput({wanted});
-        return Pipeline(std::move(device), std::move(plan), compute::DeviceKind::DiscreteGpu);
+        return Pipeline(std::move(device), std::move(plan));
       };
       Pipeline plain = build(testDevice(), formatOf("Y16", format.size));
       Pipeline borrower = build(compute::openDevice({info.backend, info.name, sharing}), output);
@@ -273,7 +273,7 @@ TEST(MotionMask, IsWhiteWhereThePictureChanges) {
   EXPECT_EQ(plan.stage("tone"), nullptr);
   plan.stage("tnr")->set("frames", "5");
   ASSERT_EQ(plan.addMotionMask(), 0);
-  Pipeline pipeline(testDevice(), std::move(plan), compute::DeviceKind::DiscreteGpu);
+  Pipeline pipeline(testDevice(), std::move(plan));
   std::vector<Bytes> frames(8, Bytes(format.byteSize(), 60));
   std::fill_n(frames.back().begin(), 10 * format.size.width, 200);
   const Bytes mask = runClip(pipeline, frames).back().bytes.at(0);
