@@ -67,8 +67,9 @@ TEST_F(FailedWrite, OfEachCommandsFile) {
   EXPECT_TRUE(findsItFull(kCopy + "-o full.png", "full.png"));
   EXPECT_TRUE(findsItFull("ispd inspect in.raw --format SRGGB10 --size 64x48 -o full.png", "full.png"));
   EXPECT_TRUE(findsItFull(kDark + "--report full.png", "full.png"));
-  // The message goes through a pipe, which the limit does not touch.
-  EXPECT_TRUE(holds(ok("ln -s /dev/null null.png; (ulimit -f 0; " + kDark +
+  // The message goes through a pipe, which the limit does not touch. Given a temporary folder, the thread
+  // sanitizer writes there before main(), and dies of the limit.
+  EXPECT_TRUE(holds(ok("ln -s /dev/null null.png; (ulimit -f 0; TMPDIR=absent " + kDark +
                        "--report null.png; echo status $?) 2>&1 | cat"),
                     {"sensor.yaml: it has grown too large", "status 1"}));
   EXPECT_EQ(read("sensor.yaml"), "version: 1\n");

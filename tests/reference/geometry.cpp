@@ -11,7 +11,7 @@ template <typename Sample>
 Planes remade(const Planes& picture, int width, int height, Sampling chromaSampling, Sample sample) {
   const auto remake = [&](const Raster& plane, Sampling sampling) {
     if (plane.samples.empty())
-      return plane;
+      return Raster{};
     return Raster::of((width + sampling.x - 1) / sampling.x, (height + sampling.y - 1) / sampling.y,
                       plane.channels, [&](int x, int y, int c) { return sample(plane, sampling, x, y, c); });
   };
