@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include <csignal>
+#include <cstdlib>
 
 #include "daemon/service/signals.h"
 
@@ -21,6 +22,8 @@ void failAndThenHang() {
 }
 
 TEST(StopDeadlineDeathTest, GivesTheCauseOfAFailureThatNeverReachesMain) {
+  if (std::getenv("ISPD_TEST_UNDER_QEMU"))
+    GTEST_SKIP() << "QEMU 7.2 aborts when a forked process starts a thread";
   EXPECT_EXIT(failAndThenHang(), testing::ExitedWithCode(1), "error: the pipe is full");
 }
 
