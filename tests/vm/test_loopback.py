@@ -1,7 +1,9 @@
 """The loopback sink, and the camera running on demand, on both versions of the driver."""
 
+import ctypes
 import mmap
 import os
+import select
 import time
 import unittest
 from pathlib import Path
@@ -42,6 +44,15 @@ def still(width, height):
 
 def format_of(node):
     return Path("/sys/class/video4linux", Path(node).name, "format").read_text().split("@")[0]
+
+
+def is_opened_within(nodes, seconds):
+    in_open = 0x20
+    libc = ctypes.CDLL(None)
+    with open(libc.inotify_init(), "rb") as events:
+        for node in nodes:
+            assert libc.inotify_add_watch(events.fileno(), node.encode(), in_open) >= 0
+        return bool(select.select([events], [], [], seconds)[0])
 
 
 class LoopbackTests:
@@ -123,6 +134,33 @@ class LoopbackTests:
 
 class Loopback012(LoopbackTests, unittest.TestCase):
     version = "0.12"
+
+    def test_looking_for_readers_takes_no_place_from_them(self):
+        _, source = still(320, 240)
+        for count in 1, 2:
+            sinks = ", ".join(f"{{type: loopback, name: s{index}, device: loopback{index}}}" for index in range(count))
+            with lab.load_loopback(self.version, count) as nodes, lab.Daemon(source + f"sinks: [{sinks}]"):
+                # Not by opening the nodes, which would hold one while ispd looks at the other.
+                lab.wait_until(lambda: all(map(format_of, nodes)), "a producer on every node")
+                time.sleep(2)
+                os.close(os.open(nodes[0], os.O_RDWR))
+                self.assertFalse(is_opened_within(nodes, 2))
+                if count == 1:
+                    with open(nodes[0], "rb"):
+                        self.assertFalse(is_opened_within(nodes, 2))
+
+    def test_a_reader_of_another_node_leaves_the_sensor_off(self):
+        scene = lab.Scene(1)
+        self.enterContext(lab.Vivid()).feed(scene.raw[0])
+        node, other = self.enterContext(lab.load_loopback(self.version, 2))
+        self.enterContext(open(other, "rb"))
+        daemon = self.enterContext(lab.Daemon(scene.config(node)))
+        lab.wait_until(lambda: format_of(node), "a producer")
+        time.sleep(2)
+        self.assertNotIn("streaming", daemon.log)
+        with open(node, "rb"):
+            lab.wait_until(sensor_is_on, "the sensor to start")
+        lab.wait_until(lambda: not sensor_is_on(), "the sensor to stop")
 
 
 class Loopback013(LoopbackTests, unittest.TestCase):

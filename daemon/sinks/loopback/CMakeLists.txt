@@ -1,1 +1,1 @@
-target_sources(daemon PRIVATE loopback_node.cpp loopback_sink.cpp reader_watch.cpp)
+target_sources(daemon PRIVATE loopback_node.cpp loopback_sink.cpp opener_check.cpp reader_watch.cpp)

@@ -1,6 +1,5 @@
 #include "daemon/sinks/loopback/reader_watch.h"
 
-#include <fcntl.h>
 #include <linux/videodev2.h>
 #include <sys/epoll.h>
 #include <sys/inotify.h>
@@ -8,7 +7,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <cstring>
-#include <vector>
+#include <optional>
 
 #include "isp/base/error.h"
 #include "isp/base/log.h"
@@ -36,7 +35,8 @@ void watch(const UniqueFd& epoll, int fd, uint32_t events) {
 
 }  // namespace
 
-ReaderWatch::ReaderWatch(const LoopbackNode& device) : device_(device), epoll_(epoll_create1(EPOLL_CLOEXEC)) {
+ReaderWatch::ReaderWatch(const LoopbackNode& device)
+    : device_(device), openers_(device), epoll_(epoll_create1(EPOLL_CLOEXEC)) {
   // Before subscribing: the driver does not register a poller while an event is pending.
   watch(epoll_, device_.node().fd(), EPOLLPRI);
   driverReports_ = subscribe();
@@ -98,33 +98,22 @@ int ReaderWatch::takeFileEvents() const {
 }
 
 void ReaderWatch::checkOpeners() {
-  const std::optional<bool> isOpen = isOpenElsewhere();
+  std::optional<bool> isOpen = openers_.byModuleUse();
+  int ownEvents = 0;
+  if (!isOpen) {
+    isOpen = openers_.byTakingEveryPlace();
+    // inotify merges our opens into one event, and our closes into another.
+    ownEvents = 2;
+  }
   if (!isOpen && !hasReader_)
     log::warning("{}: cannot count its readers, so the camera stays on; v4l2loopback 0.13 reports them",
                  device_.node().path());
   hasReader_ = isOpen.value_or(true);
 
-  // inotify merges our opens into one event, and our closes into another.
-  constexpr int kOwnEvents = 2;
-  if (takeFileEvents() > kOwnEvents)
+  if (takeFileEvents() > ownEvents)
     nextCheck_ = Clock::now() + kProbeTime;
   else
     nextCheck_ = hasReader_ ? Clock::now() + kRecheckTime : Clock::time_point::max();
-}
-
-/// The driver limits how often the node is open at once. If we can take every place, nobody else has one.
-std::optional<bool> ReaderWatch::isOpenElsewhere() const {
-  constexpr int kMostWorthTaking = 256;
-  const std::optional<int> places = device_.mostOpeners();
-  if (!places || *places > kMostWorthTaking)
-    return std::nullopt;
-  std::vector<UniqueFd> taken;
-  taken.reserve(*places);
-  for (int place = 1; place < *places; ++place) {
-    if (!taken.emplace_back(open(device_.node().path().c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC)))
-      return errno == EBUSY ? std::optional(true) : std::nullopt;
-  }
-  return false;
 }
 
 }  // namespace ispd

@@ -1,9 +1,9 @@
 #pragma once
 
 #include <chrono>
-#include <optional>
 
 #include "daemon/sinks/loopback/loopback_node.h"
+#include "daemon/sinks/loopback/opener_check.h"
 #include "isp/base/unique_fd.h"
 
 namespace ispd {
@@ -30,9 +30,9 @@ private:
   void takeDriverEvents();
   int takeFileEvents() const;
   void checkOpeners();
-  std::optional<bool> isOpenElsewhere() const;
 
   const LoopbackNode& device_;
+  OpenerCheck openers_;
   UniqueFd epoll_;
   UniqueFd inotify_;
   bool driverReports_ = false;
