@@ -18,9 +18,15 @@ set(checked_tests
   SuperresKernels.Merge*/Gpu SuperresKernels.Unzip*/Gpu
   Tnr.Rgb*/Gpu Measuring.*/Gpu Following.Flat*/* Following.TnrAgrees*/Gpu)
 list(JOIN checked_tests ":" checked_filter)
-add_test(NAME oclgrind
-  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/under-oclgrind $<TARGET_FILE:kernel_tests> --gtest_filter=${checked_filter})
-set_tests_properties(oclgrind PROPERTIES LABELS kernels SKIP_RETURN_CODE 77 COST 100)
+# Oclgrind keeps about one core busy, so its tests are dealt out in shares.
+set(shares 4)
+foreach(share RANGE 1 ${shares})
+  math(EXPR index "${share} - 1")
+  add_test(NAME oclgrind.${share}
+    COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/under-oclgrind $<TARGET_FILE:kernel_tests> --gtest_filter=${checked_filter})
+  set_tests_properties(oclgrind.${share} PROPERTIES LABELS kernels SKIP_RETURN_CODE 77 COST 100
+    ENVIRONMENT "GTEST_TOTAL_SHARDS=${shares};GTEST_SHARD_INDEX=${index}")
+endforeach()
 
 if(ISPD_CUDA)
   add_executable(nvrtc_tests nvrtc.cpp)
