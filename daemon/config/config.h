@@ -8,9 +8,6 @@
 
 namespace ispd::config {
 
-/// Saved tuning, which may be older than the chain: a value for a stage that is not there is left out.
-constexpr int kSavedLayer = kCommandLineLayer - 1;
-
 /// What the user asked for, layer upon layer. Only its shape has been checked.
 struct Config {
   Section compute{.type = "compute"};

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "isp/base/log.h"
+
 namespace ispd::config {
 namespace {
 
@@ -35,6 +37,11 @@ void Section::set(Setting setting) {
 void Section::applyTo(const Params& params) const {
   for (const Setting& setting : settings) {
     const std::string place = fmt::format("{}: {}", setting.origin, label());
+    // Since the save, the source or the stage of this name may have changed its type.
+    if (setting.layer == kSavedLayer && std::ranges::count(params, setting.key, &Param::name) == 0) {
+      log::warnOnce("{} has no key '{}'; leaving this value out", place, setting.key);
+      continue;
+    }
     const Param* param = withOrigin(place, [&] { return &findParam(params, setting.key); });
     withOrigin(fmt::format("{}.{}", place, setting.key), [&] {
       if (param->type() == Param::Type::Numbers)

@@ -12,6 +12,8 @@ namespace ispd::config {
 
 /// The layer above every file's.
 constexpr int kCommandLineLayer = std::numeric_limits<int>::max();
+/// Saved tuning, which may be older than the configuration: a value for what is no longer there is left out.
+constexpr int kSavedLayer = kCommandLineLayer - 1;
 
 /// One value, as the user wrote it.
 struct Setting {

@@ -61,6 +61,22 @@ TEST_F(Ctl, ChangesReloadsAndKeepsValues) {
   EXPECT_EQ(ok(ctl("revert --last-save && ") + ctl("get nlm.strength")), "1.5\n");
 }
 
+TEST_F(Ctl, SavedValuesOutliveWhatTheyWereFor) {
+  write("tuning.yaml",
+        "version: 1\nset:\n  source.exposure: 5000\n  sharpen.amount: 2\n  last.strength: 2\n");
+  write("in.raw", std::string(size_t{64} * 48, 'x'));
+  write("cam.yaml",
+        "version: 1\nsource: {type: file, path: in.raw, format: SRGGB8, size: 64x48}\n"
+        "stages: [demosaic, {type: tone, name: last}]\nsinks: [{type: file, path: out.y4m}]\n");
+  const std::string saved = read("tuning.yaml");
+  const Outcome outcome = sh("STATE_DIRECTORY=$PWD ispd run -c cam.yaml --socket socket");
+  EXPECT_EQ(outcome.status, 0) << outcome.err;
+  EXPECT_TRUE(holds(outcome.err, {"tuning.yaml:3", "no key 'exposure'", "no key 'strength'"}));
+  EXPECT_TRUE(read("out.y4m").starts_with("YUV4MPEG2 W64 H48"));
+  EXPECT_EQ(read("tuning.yaml"), saved);
+  EXPECT_TRUE(fails("ispd check cam.yaml --set last.strength=2", {"unknown key 'strength'"}));
+}
+
 TEST_F(Ctl, AKillDuringSavesLeavesOldValuesOrNew) {
   start();
   for (int round = 0; round < 4; ++round) {
