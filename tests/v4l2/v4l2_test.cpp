@@ -168,8 +168,8 @@ public:
     } else if (request == VIDIOC_S_FMT) {
       v4l2_pix_format_mplane& pix = static_cast<v4l2_format*>(argument)->fmt.pix_mp;
       pix.num_planes = 2;
-      pix.plane_fmt[0].bytesperline = 2;
-      pix.plane_fmt[1].bytesperline = 4;
+      pix.plane_fmt[0] = {.sizeimage = 8, .bytesperline = 2};
+      pix.plane_fmt[1] = {.sizeimage = 16, .bytesperline = 4};
     } else if (request == VIDIOC_QUERYBUF || (request == VIDIOC_DQBUF && std::exchange(hasFrame, false))) {
       buffer->length = 2;
       buffer->m.planes[0] = {.bytesused = 8, .length = 8};
@@ -193,6 +193,20 @@ TEST_F(V4l2, PlanesInSeparateBuffersAreJoined) {
   std::fstream(camera.path()).seekp(FakeCamera::kBufferBytes) << "........uv..UV..";
   ASSERT_TRUE(source_->waitForFrame(0ms));
   EXPECT_FALSE(source_->lend());
+  next();
+  EXPECT_EQ(std::string(frame_.begin(), frame_.end()), "abcdefghuvUV");
+  source_.reset();
+}
+
+TEST_F(V4l2, AStatedStrideHoldsForSeparatePlanes) {
+  TwoPlaneCamera camera;
+  camera.fourcc = V4L2_PIX_FMT_NV12M;
+  camera.sizes = {{2, 4}};
+  EXPECT_TRUE(failsWith([&] { open({{"device", camera.path()}, {"stride", "64"}}); }, {"too large"}));
+  open({{"device", camera.path()}, {"stride", "2"}});
+  source_->start();
+  std::fstream(camera.path()) << "abcdefgh";
+  std::fstream(camera.path()).seekp(FakeCamera::kBufferBytes) << "........uvUV....";
   next();
   EXPECT_EQ(std::string(frame_.begin(), frame_.end()), "abcdefghuvUV");
   source_.reset();

@@ -164,9 +164,14 @@ void V4l2Source::applyOverrides() {
   frame.monoIsRaw = frame.pixel.model == ColorModel::Mono && (camera_.route || frame.pixel.bits > 8);
   frame.encoding = encoding_.over(frame.encoding);
   frame.validate();
-  if (stride_ != 0 && !format_.hasSeparatePlanes() && endOf(frame.planes().back()) > format_.bufferBytes)
+  if (stride_ != 0 && endOf(frame.planes().back()) > format_.bufferBytes)
     throw InputError("a stride of {} is too large: the buffers of {} hold {} bytes for {}", stride_,
                      node_->path(), format_.bufferBytes, frame.describe());
+  if (stride_ != 0 && format_.hasSeparatePlanes()) {
+    format_.separateStrides.clear();
+    for (const PlaneLayout& plane : frame.planes())
+      format_.separateStrides.push_back(plane.stride);
+  }
   if (frame.stride != reportedStride)
     log::warnOnce("{} reports a stride of {}; using {}, as source.stride says", node_->path(), reportedStride,
                   stride_);
