@@ -62,6 +62,9 @@ Specimen readHeaderless(const std::string& path, const StatedLayout& stated) {
     bytes.resize(had + kChunk);
     bytes.resize(had + file.read(std::span(bytes).subspan(had)));
   }
+  if (!file.remaining() && !file.atEnd())
+    throw InputError("{} gives more than {} MiB, and its length is needed; give a file, or fewer frames",
+                     file.name(), kMostBytes / kChunk);
   const uint64_t length = bytes.size() + file.remaining().value_or(0);
   const LayoutGuess guess =
       config::withOrigin(file.name(), [&] { return guessLayout(bytes, length, stated); });

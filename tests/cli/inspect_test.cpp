@@ -56,6 +56,10 @@ TEST_F(InspectCommand, TellsShiftsAndDepthsApart) {
                     {"SGRBG10 --size 120x96\n", "unsure", "1023.0", "100.00%"}));
 }
 
+TEST_F(InspectCommand, DoesNotGuessFromPartOfAPipe) {
+  EXPECT_TRUE(fails("cat /dev/zero 2>&- | ispd inspect -", {"more than 256 MiB", "fewer frames"}));
+}
+
 TEST_F(InspectCommand, FindsPackedFramesInAClip) {
   std::string frame;
   for (int i = 0; i < kWidth * kHeight; i += 4) {
