@@ -5,6 +5,11 @@ install(DIRECTORY config/ DESTINATION ${CMAKE_INSTALL_DATADIR}/ispd/examples PAT
 install(DIRECTORY config/sensors DESTINATION ${CMAKE_INSTALL_DATADIR}/ispd)
 install(FILES README.md CONTRIBUTING.md LICENSE TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
+# The manual links to the examples as config/.
+cmake_path(RELATIVE_PATH CMAKE_INSTALL_FULL_DATADIR BASE_DIRECTORY ${CMAKE_INSTALL_FULL_DOCDIR} OUTPUT_VARIABLE share)
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/links)
+file(CREATE_LINK ${share}/ispd/examples ${PROJECT_BINARY_DIR}/links/config SYMBOLIC)
+install(FILES ${PROJECT_BINARY_DIR}/links/config TYPE DOC)
 # Generated but committed, since a cross build cannot run the program.
 install(FILES packaging/ispd.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES packaging/completion.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME ispd)

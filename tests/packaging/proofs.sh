@@ -32,6 +32,7 @@ run_main_job() {
   ispd run -c "$prefix/share/ispd/examples/demo.yaml" --frames $frames --before-after ~/installed.png
   [[ $(head -n 1 demo.y4m) == 'YUV4MPEG2 W1280 H720 '* ]]
   (($(stat -c %s demo.y4m) == $(head -n 1 demo.y4m | wc -c) + frames * (6 + 1280 * 720 * 3 / 2)))
+  [[ $prefix/share/doc/ispd/config -ef $prefix/share/ispd/examples ]]
   for file in "$prefix"/share/ispd/examples/*.yaml; do
     ispd check --quiet "$file" >/dev/null
   done
