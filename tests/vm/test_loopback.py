@@ -138,7 +138,7 @@ class Loopback012(LoopbackTests, unittest.TestCase):
     def test_looking_for_readers_takes_no_place_from_them(self):
         _, source = still(320, 240)
         for count in 1, 2:
-            sinks = ", ".join(f"{{type: loopback, name: s{index}, device: loopback{index}}}" for index in range(count))
+            sinks = ", ".join(f"{{type: loopback, name: s{n}, device: loopback{n}}}" for n in range(count))
             with lab.load_loopback(self.version, count) as nodes, lab.Daemon(source + f"sinks: [{sinks}]"):
                 # Not by opening the nodes, which would hold one while ispd looks at the other.
                 lab.wait_until(lambda: all(map(format_of, nodes)), "a producer on every node")
