@@ -24,6 +24,7 @@ struct StreamInfo {
   bool matrixIsGuessed = false;  ///< Neither the file nor the user has stated the YUV matrix.
   /// Present if the frames are not as the sensor gave them, which is how profiles are measured.
   std::optional<Framing> framing;
+  bool isStandIn = false;  ///< It is a guess, for a camera that is absent.
 };
 
 }  // namespace ispd

@@ -4,6 +4,7 @@
 
 #include "daemon/devices/sensor_facts.h"
 #include "daemon/settings/factory.h"
+#include "daemon/settings/privacy.h"
 #include "daemon/sinks/registry.h"
 #include "daemon/sources/registry.h"
 #include "isp/base/text.h"
@@ -36,6 +37,7 @@ void forEachParam(const std::function<void(const std::string&, const Param&)>& v
   visitAll("compute", config::ComputeSettings().params());
   visitAll("exposure", ExposureSettings().params());
   visitAll("motion", MotionSettings().params());
+  visitAll("privacy", PrivacySettings().params());
 }
 
 Words formats(bool outputsOnly) {

@@ -3,6 +3,7 @@
 #include "daemon/cli/run_reports.h"
 #include "daemon/cli/source_layout.h"
 #include "daemon/files/recording.h"
+#include "daemon/settings/privacy.h"
 #include "daemon/stream/frame_loop.h"
 #include "isp/control/algorithm.h"
 
@@ -10,6 +11,8 @@ namespace ispd::cli {
 
 void process(const ProcessOptions& files, const ChainOptions& chain, const StreamOptions& options) {
   config::Config config = chain.configPath || chain.stages ? chain.loadFiles() : recordedConfig(files.input);
+  if (chain.configPath)
+    takeSavedMasks(config, SavedTuning::forConfiguration(*chain.configPath));
   readFromFile(config, files.input);
   config.sinks = {{.type = "file", .settings = {{"path", files.output, "--output"}}}};
   chain.applyTo(config);

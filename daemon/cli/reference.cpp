@@ -1,5 +1,6 @@
 #include "daemon/cli/commands.h"
 #include "daemon/sensors/profile_file.h"
+#include "daemon/settings/privacy.h"
 #include "daemon/sinks/registry.h"
 #include "daemon/sources/registry.h"
 #include "isp/pipeline/motion_settings.h"
@@ -59,6 +60,8 @@ void reference() {
   fmt::print("\n## Motion\n\nThe `motion` section, for `tnr`, `superres` and `ispd flow`.\n");
   MotionSettings motion;
   printTable(motion.params(), true);
+  fmt::print("\n## Privacy\n\nThe `privacy` section, for [masks](privacy.md).\n");
+  printTable(PrivacySettings().params(), true);
   printTypes("Sources", sourceTypes());
   printTypes("Sinks", sinkTypes());
 }

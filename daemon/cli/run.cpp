@@ -52,6 +52,7 @@ void run(const ChainOptions& chain, const StreamOptions& options) {
                    .timing = options.timings,
                    .extendPlan = std::bind_front(&RunReports::extendPlan, &reports),
                    .observe = std::bind_front(&RunReports::observe, &reports),
+                   .forgetPictures = std::bind_front(&RunReports::forgetPictures, &reports),
                    .makeInstanceFolder = std::bind_front(makeInstanceFolder, chain.configPath.value_or(""))},
                   std::move(dependencies));
   const auto work = [&] {

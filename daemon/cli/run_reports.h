@@ -18,6 +18,7 @@ public:
 
   void extendPlan(Plan& plan, const FrameFormat& input, const std::vector<config::Section>& stages) const;
   void observe(const Result& result);
+  void forgetPictures() { beforeAfter_.blank(); }
   /// Writes the reports. At least one frame must have been observed.
   void finish(const TimingReport& timings);
 

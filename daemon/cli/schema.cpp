@@ -2,6 +2,7 @@
 
 #include "daemon/cli/commands.h"
 #include "daemon/settings/factory.h"
+#include "daemon/settings/privacy.h"
 #include "daemon/sinks/registry.h"
 #include "daemon/sources/registry.h"
 #include "isp/base/text.h"
@@ -72,6 +73,10 @@ std::vector<Json> formsOf(const Param& param) {
     return {textLike("^[0-9]+ *[xX] *[0-9]+$"), listOf({{"type", "integer"}, {"minimum", 1}}, {2, 2})};
   case Param::Type::Rate:
     return {Json{{"type", "number"}, {"exclusiveMinimum", 0}}, textLike("^[0-9.]+( */ *[0-9]+)?$")};
+  case Param::Type::PolygonList: {
+    const Json polygon = listOf(listOf(numberIn(param.range()), {2, 2}), {3, kMostCorners});
+    return {listOf(polygon, {0, kMostPolygons}), textLike("^ *\\[")};
+  }
   case Param::Type::Text:
     break;
   }
@@ -102,6 +107,7 @@ public:
     keys["compute"] = addFixed("compute", compute.params());
     keys["exposure"] = addFixed("exposure", exposure.params());
     keys["motion"] = addFixed("motion", motion.params());
+    keys["privacy"] = addFixed("privacy", PrivacySettings().params());
     keys["source"] = addTypes("source", sourceTypes(), config::onDemandParam(&on));
     keys["stages"] = addList("stage", stageTypes(), enabled);
     keys["sinks"] = addList("sink", sinkTypes(), enabled);

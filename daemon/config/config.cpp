@@ -73,7 +73,7 @@ bool deliver(Setting setting, const Sections& sections) {
 /// The configuration may have changed since a value was saved, which must not keep the camera from starting.
 /// Called while `error` is being handled.
 void rethrowUnlessSaved(const Setting& setting, const InputError& error) {
-  if (setting.layer != kSavedLayer)
+  if (!setting.mayBeLeftOut())
     throw;
   log::warnOnce("{}; leaving this value out", error.what());
 }
@@ -107,11 +107,18 @@ void warnIfLeftOff(const Section& stage) {
 
 }  // namespace
 
+bool Config::hasPartNamed(const std::string& name) const {
+  return std::ranges::count(sinks, name, &Section::name) > 0 ||
+         (stages && std::ranges::count(*stages, name, &Section::name) > 0);
+}
+
 void Config::set(const Setting& setting) try {
   if (setting.key.find('.') == std::string::npos)
     throw InputError("{}: '{}' needs a section and a parameter, as in nlm.strength", setting.origin,
                      setting.key);
-  const Sections sections = with(fixedSections(), sinks);
+  Sections fixed = fixedSections();
+  std::erase_if(fixed, [&](const Section* section) { return hasPartNamed(section->label()); });
+  const Sections sections = with(fixed, sinks);
   if (deliver(setting, sections))
     return;
 
@@ -145,7 +152,7 @@ std::vector<Section> Config::chain(const std::vector<DefaultStage>& defaults) co
 
   for (const Setting& setting : stageSettings) {
     try {
-      if (deliver(setting, with({}, result)) || setting.layer == kSavedLayer)
+      if (deliver(setting, with({}, result)) || setting.mayBeLeftOut())
         continue;
       // A file's setting may be for a stage that --stages leaves out.
       if (setting.layer == kCommandLineLayer || !deliver(setting, with({}, listed)))

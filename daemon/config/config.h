@@ -14,6 +14,7 @@ struct Config {
   Section compute{.type = "compute"};
   Section exposure{.type = "exposure"};
   Section motion{.type = "motion"};
+  Section privacy{.type = "privacy"};
   Section source{.name = "source"};            ///< Its type is empty if there is none.
   std::optional<std::vector<Section>> stages;  ///< Without it, the default chain.
   std::vector<Section> sinks;
@@ -26,7 +27,11 @@ struct Config {
   std::vector<Setting> stageSettings;
 
   /// The sections that are always there, each under its label.
-  std::vector<Section*> fixedSections() { return {&compute, &exposure, &motion, &source}; }
+  std::vector<Section*> fixedSections() { return {&compute, &exposure, &motion, &privacy, &source}; }
+
+  /// Whether a stage or a sink has this name. It keeps that address even if a later release has such a
+  /// section.
+  bool hasPartNamed(const std::string& name) const;
 
   /// Takes a setting keyed "section.param". Throws InputError if there can be no such section.
   void set(const Setting& setting);

@@ -191,8 +191,13 @@ private:
 
   void checkNames() {
     std::map<std::string, std::string> taken;
-    for (const Section* section : config_.fixedSections())
-      taken[section->label()] = "the top level";
+    for (const char* name : {"compute", "exposure", "motion", "source"})
+      taken[name] = "the top level";
+    // The other sections are younger, so their names stay free in a configuration that does not use them.
+    for (const Section* section : config_.fixedSections()) {
+      if (!section->settings.empty())
+        taken[section->label()] = "the top level";
+    }
     std::vector<Section> sections = config_.stages.value_or(std::vector<Section>{});
     sections.insert(sections.end(), config_.sinks.begin(), config_.sinks.end());
     for (const Section& section : sections) {

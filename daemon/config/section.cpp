@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "isp/base/log.h"
+#include "isp/base/text.h"
 
 namespace ispd::config {
 namespace {
@@ -18,6 +19,12 @@ void refuseDecimalComma(std::string_view text) {
 }
 
 }  // namespace
+
+bool Setting::mayBeLeftOut() const {
+  // Under a misspelt key, masks can still be told by their form.
+  return layer == kSavedLayer && !lowercase(key).starts_with("privacy") && !key.ends_with("masks") &&
+         !value.starts_with("[[[");
+}
 
 const Setting* Section::find(std::string_view key) const {
   const auto found =
@@ -38,7 +45,8 @@ void Section::applyTo(const Params& params) const {
   for (const Setting& setting : settings) {
     const std::string place = fmt::format("{}: {}", setting.origin, label());
     // Since the save, the source or the stage of this name may have changed its type.
-    if (setting.layer == kSavedLayer && std::ranges::count(params, setting.key, &Param::name) == 0) {
+    if (setting.mayBeLeftOut() && type != "privacy" &&
+        std::ranges::count(params, setting.key, &Param::name) == 0) {
       log::warnOnce("{} has no key '{}'; leaving this value out", place, setting.key);
       continue;
     }

@@ -24,6 +24,9 @@ struct Setting {
   std::string value;
   std::string origin;  ///< "cam.yaml:7", or an option such as "--set".
   int layer = kCommandLineLayer;
+
+  /// Whether the camera may run without it if its key is unknown: it was saved, and is no privacy mask.
+  bool mayBeLeftOut() const;
 };
 
 /// The unchecked settings of a stage, a source, a sink or a fixed part such as `compute`.

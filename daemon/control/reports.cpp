@@ -17,7 +17,8 @@ namespace {
 using Json = nlohmann::json;
 
 /// In the order of Param::Type.
-constexpr std::array kTypeNames{"number", "integer", "boolean", "choice", "numbers", "size", "rate", "text"};
+constexpr std::array kTypeNames{"number", "integer", "boolean", "choice",  "numbers",
+                                "size",   "rate",    "text",    "polygons"};
 
 std::string keyOf(const SectionState& section, const SectionState::Value& value) {
   return section.name + "." + value.param.name();

@@ -18,6 +18,7 @@ public:
   static void extendPlan(Plan& plan, const FrameFormat& input, const std::vector<config::Section>& stages);
 
   void keep(const Result& result);
+  void blank() { pixels_.assign(pixels_.size(), 0); }
   void write(const std::string& path) const;
 
 private:

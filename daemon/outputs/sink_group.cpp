@@ -41,6 +41,11 @@ void SinkGroup::showCaption(const std::string& caption) {
     runner.showCaption(caption);
 }
 
+void SinkGroup::forgetPictures() {
+  for (SinkRunner& runner : runners_)
+    runner.forgetPictures();
+}
+
 std::vector<SinkStatus> SinkGroup::status() const {
   std::vector<SinkStatus> sinks(runners_.size());
   std::ranges::transform(runners_, sinks.begin(), &SinkRunner::status);

@@ -19,6 +19,7 @@ public:
   std::vector<std::shared_ptr<Pages>> acquireBuffers(const std::vector<OutputFormat>& formats);
   void send(const Result& result);
   void showCaption(const std::string& caption);
+  void forgetPictures();
   std::vector<SinkStatus> status() const;
 
   /// Whether any sink is left. While one is, the failure of another is logged, once.

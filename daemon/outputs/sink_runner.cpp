@@ -122,6 +122,16 @@ void SinkRunner::showCaption(const std::string& caption) {
   filling_.reset();
 }
 
+void SinkRunner::forgetPictures() {
+  const std::lock_guard lock(mutex_);
+  status_.dropped += queue_.size();
+  queue_.clear();
+  filling_.reset();
+  streaming_ = false;
+  forgetting_ = true;
+  wakeup_.ring();
+}
+
 void SinkRunner::finish() {
   std::unique_lock lock(mutex_);
   finishing_ = true;
@@ -170,7 +180,10 @@ void SinkRunner::run() {
     const bool last = finishing_ && (queue_.empty() || !open_);
     if (offer.number != offer_.number)
       offer = offer_;
+    const bool forgets = std::exchange(forgetting_, false);
     lock.unlock();
+    if (forgets && open_)
+      output_.sink->forgetPictures();
     try {
       if (open_ || (!last && Clock::now() >= retry_.due()))
         serve(offer, last);

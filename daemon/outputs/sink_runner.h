@@ -47,6 +47,8 @@ public:
   void send(const FrameView& frame, compute::MemoryPath path);
   /// Says why no frames come, until the next one does.
   void showCaption(const std::string& caption);
+  /// Drops the frames that wait, and does not show the last one again.
+  void forgetPictures();
   /// Writes what is queued and closes the sink, or throws why it failed. A stop signal cuts a stuck wait
   /// short.
   void finish();
@@ -95,7 +97,8 @@ private:
   std::deque<std::shared_ptr<FrameBuffer>> queue_;
   bool hasFrames_ = false;  ///< One has been queued, which settles a fixed format.
   std::string caption_;
-  bool streaming_ = false;  ///< A frame has come since the caption was set.
+  bool streaming_ = false;   ///< A frame has come since the caption was set.
+  bool forgetting_ = false;  ///< The sink has yet to be told of forgetPictures().
   std::optional<Clock::time_point> writingSince_;
   std::exception_ptr failure_;
   bool running_ = false;

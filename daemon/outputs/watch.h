@@ -10,7 +10,7 @@
 namespace ispd {
 
 enum class View {
-  Raw,     ///< As the source gave it.
+  Raw,     ///< As the source gave it, with the privacy masks blanked.
   After,   ///< RGB24, at the end of the chain.
   Before,  ///< RGB24 of the same size, with the least work that makes it viewable.
   Motion,  ///< GREY: white where temporal denoising finds change, and dark where it averages. May be absent.

@@ -72,6 +72,12 @@ public:
     filled_.notify_all();
   }
 
+  void clear() {
+    const std::lock_guard lock(mutex_);
+    missed_ += options.queue > 1 ? snapshots_.size() : 0;
+    snapshots_.clear();
+  }
+
   void refuse(const std::string& reason) {
     const std::lock_guard lock(mutex_);
     refusal_ = reason;
@@ -137,6 +143,12 @@ void Watchers::refuse(Views lacking, const std::string& reason) {
       queue->refuse(reason);
     return refused;
   });
+}
+
+void Watchers::forgetPictures() {
+  forgetInputs();
+  for (const auto& queue : queues())
+    queue->clear();
 }
 
 void Watchers::noteInput(const FrameView& frame) {

@@ -33,6 +33,8 @@ public:
   void offer(const Result& result, const ViewOutputs& outputs, const StreamInfo& stream);
   /// For the frames that are lost with their pipeline.
   void forgetInputs() { inputs_.clear(); }
+  /// Also drops the frames that the watches have yet to take.
+  void forgetPictures();
 
 private:
   class Queue;

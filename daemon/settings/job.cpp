@@ -3,6 +3,7 @@
 #include "daemon/files/paths.h"
 #include "daemon/sensors/lookup.h"
 #include "daemon/settings/factory.h"
+#include "daemon/settings/privacy.h"
 #include "daemon/settings/saved_effects.h"
 #include "daemon/settings/stand_in.h"
 #include "daemon/sinks/playback.h"
@@ -17,7 +18,9 @@ using config::withOrigin;
 
 PlannedChain planStages(const config::Config& config, const FrameFormat& input, const SensorProfile& sensor) {
   std::vector<config::Section> stages = config.chain(defaultStages(input));
-  Plan plan(input, sensor, config::makeChain(stages), {.motion = config::makeMotionSettings(config.motion)});
+  Plan plan(input, sensor, config::makeChain(stages),
+            {.motion = config::makeMotionSettings(config.motion),
+             .masks = PrivacySettings::of(config.privacy).masks});
   return {std::move(stages), std::move(plan)};
 }
 
@@ -61,6 +64,7 @@ void refuseOverlaps(const std::vector<std::string>& inputs, const std::vector<st
 }
 
 PlannedChain planChain(const config::Config& config, const StreamInfo& stream) {
+  checkMasksFit(config.privacy, stream);
   return planChain(config, stream.format, sensorProfileFor(config.sensor, stream));
 }
 
@@ -104,6 +108,7 @@ Job prepareJob(const config::Config& config, const std::vector<Setting>& otherOu
     stream = withOrigin(config.source.origin, [&] { return standInStream(config); });
   }
 
+  checkMasksFit(config.privacy, stream);
   const SensorProfile sensor = sensorProfileFor(config.sensor, stream);
   PictureInfo picture;
   PlannedChain chain = blamingSavedValues(config, [&](const config::Config& tried) {

@@ -49,7 +49,10 @@ SavedTuning::Settings SavedTuning::readFile(const std::string& path) {
   std::error_code error;
   if (fs::exists(path, error))
     return config::savedSettings(config::readDocument(path));
-  // A closed folder, such as another user's home, may well hold nothing, and must not keep the camera off.
+  if (std::error_code ignored; error && fs::exists(stateFolder(), ignored))
+    throw InputError("cannot look for saved tuning in {}, which may hold privacy masks: {}", path,
+                     error.message());
+  // A state folder that is out of reach, as in another user's home, cannot have been saved in.
   if (error)
     log::warning("cannot look for saved tuning in {}: {}; going on without it", path, error.message());
   return {};

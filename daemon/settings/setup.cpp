@@ -5,6 +5,7 @@
 #include "daemon/sensors/lookup.h"
 #include "daemon/settings/factory.h"
 #include "daemon/settings/layers.h"
+#include "daemon/settings/privacy.h"
 #include "daemon/sinks/registry.h"
 #include "daemon/sources/registry.h"
 #include "isp/stages/registry.h"
@@ -54,7 +55,11 @@ std::vector<SectionState> statesOf(const config::Config& config, const std::vect
     states.back().name = names[i];
   }
   states.push_back(stateOfFixed<MotionSettings>(config.motion));
+  states.push_back(stateOfFixed<PrivacySettings>(config.privacy));
   states.push_back(stateOfFixed<config::ComputeSettings>(config.compute));
+  std::erase_if(states, [&](const SectionState& state) {
+    return state.kind == "section" && config.hasPartNamed(state.name);
+  });
   std::unique_ptr<Source> source =
       config::withOrigin(config.source.origin, [&] { return createSource(config.source.type); });
   states.push_back(stateOfPart(config.source, "source", std::move(source), config::onDemandParam));
@@ -129,6 +134,8 @@ Setup Setup::make(const config::Config& config, StreamInfo stream, int sensorVer
 
 Setup Setup::with(const config::Config& other) const {
   Setup setup{.config = other, .stream = stream, .exposure = config::makeExposureSettings(other.exposure)};
+  checkMasksFit(other.privacy, stream);
+  setup.masks = PrivacySettings::of(other.privacy).masks;
   PlannedChain chain = setup.plan();
   setup.sections = statesOf(other, chain.stages);
   setup.picture = chain.plan.picture();

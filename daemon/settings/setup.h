@@ -60,6 +60,7 @@ struct Setup {
   StreamInfo stream;  ///< With the sensor's profile as the chain uses it.
   std::vector<SectionState> sections;
   ExposureSettings exposure;
+  Polygons masks;
   PictureInfo picture;
   Topology topology;
   bool onDemand = true;

@@ -17,7 +17,7 @@ StreamInfo standInStream(const config::Config& config) {
   std::vector<std::string> formats{"SRGGB10", "YUYV", "Y10"};
   // The larger one has room for any crop.
   std::vector<Size> sizes{kStandInSize, {10240, 10240}};
-  StreamInfo stream;
+  StreamInfo stream{.isStandIn = true};
   if (const config::Setting* format = stated(config.source, "format"))
     formats = {format->value};
   if (const config::Setting* size = stated(config.source, "size"))

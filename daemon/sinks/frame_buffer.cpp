@@ -40,10 +40,29 @@ bool FrameBufferPool::owns(const FrameBuffer& frameBuffer) const {
 std::shared_ptr<FrameBuffer> FrameBufferPool::take() {
   // Always the first that is free, so that the rest need never be touched.
   for (const std::shared_ptr<Member>& member : members_) {
-    if (!member->taken.exchange(true))
-      return {&member->frameBuffer, [member](FrameBuffer* /*frameBuffer*/) { member->taken = false; }};
+    if (!member->taken.exchange(true)) {
+      member->used = true;
+      return {&member->frameBuffer, [member](FrameBuffer* /*frameBuffer*/) { member->giveBack(); }};
+    }
   }
   return nullptr;
+}
+
+void FrameBufferPool::wipe() {
+  for (const std::shared_ptr<Member>& member : members_) {
+    member->stale = member->used.load();
+    if (member->stale && !member->taken.exchange(true))
+      member->giveBack();
+  }
+}
+
+void FrameBufferPool::Member::giveBack() {
+  // A wipe() that comes between the test and the release finds the buffer taken, so look again.
+  do {
+    if (stale.exchange(false))
+      std::ranges::fill(frameBuffer.pages->bytes(), 0);
+    taken = false;
+  } while (stale && !taken.exchange(true));
 }
 
 }  // namespace ispd

@@ -30,11 +30,17 @@ public:
   bool owns(const FrameBuffer& frameBuffer) const;
   /// Null if all are taken.
   std::shared_ptr<FrameBuffer> take();
+  /// Erases what each buffer holds, now or when it is given back.
+  void wipe();
 
 private:
   struct Member {
     FrameBuffer frameBuffer;
     std::atomic<bool> taken = false;
+    std::atomic<bool> used = false;
+    std::atomic<bool> stale = false;
+
+    void giveBack();
   };
 
   void add(std::shared_ptr<Pages> pages);

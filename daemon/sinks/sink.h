@@ -61,6 +61,8 @@ public:
   virtual void write(const FrameView& frame) = 0;
   /// Like write(), but the sink may keep the frame buffer for as long as it shows it.
   virtual void show(const std::shared_ptr<FrameBuffer>& frameBuffer) { write(frameBuffer->view()); }
+  /// While open: erases the earlier frames that a reader could still get at. It never throws.
+  virtual void forgetPictures() {}
   /// Ends a run that went well.
   virtual void finish() { close(); }
   /// Releases the device, or the file, which only the service's sinks keep without finish(). It never throws,

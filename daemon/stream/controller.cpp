@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "daemon/base/signals.h"
+#include "daemon/settings/privacy.h"
 #include "isp/base/log.h"
 #include "isp/base/text.h"
 
@@ -64,7 +65,7 @@ void Controller::set(const std::vector<config::Setting>& settings) {
   const std::lock_guard lock(changing_);
   const std::shared_ptr<const Setup> now = current();
   Layers layers = layers_;
-  for (const config::Setting& setting : settings) {
+  for (const config::Setting& setting : withDrawingSize(settings, now->stream)) {
     const SectionState::Value* value = now->value(setting.key);
     if (value && value->needsRestart)
       throw InputError("{} cannot change while ispd runs; change it in the configuration, and restart",

@@ -29,6 +29,8 @@ public:
 
   // For the frame loop.
   Watchers& watchers() { return watchers_; }
+  /// The last change that was accepted.
+  std::shared_ptr<const Setup> current() const;
   /// What should run: the change that waits for its answer, or else the last one that was accepted.
   std::shared_ptr<const Setup> wanted() const;
   /// If `setup` waits for an answer: accepts it, or refuses it for a reason, and returns true.
@@ -42,7 +44,6 @@ public:
   void close();
 
 private:
-  std::shared_ptr<const Setup> current() const;
   /// Proposes a setup to the frame loop. Keeps its layers if the loop accepts it, and throws if it does not.
   void commit(const Layers& layers, Setup setup);
 

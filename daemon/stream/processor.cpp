@@ -107,6 +107,16 @@ void Processor::endClip() {
   drain();
 }
 
+void Processor::forgetPictures() {
+  try {
+    if (current_)
+      current_->pipeline->forgetPictures();
+  } catch (const Error&) {
+    // They then go with the pipeline. If the device has failed for good, the next build says so.
+    release();
+  }
+}
+
 std::optional<TimingReport> Processor::report() const {
   return current_ ? timingReport(*current_->pipeline, current_->key.topology().input, current_->times)
                   : lastReport_;

@@ -75,6 +75,8 @@ public:
   void drain();
   /// Delivers those that stages hold back too. The next frame has no history.
   void endClip();
+  /// Drops the frames that stages hold back, and their history.
+  void forgetPictures();
   /// Ends the clip and lets go of the camera's buffers. Call it before the camera is closed.
   void endStream();
 

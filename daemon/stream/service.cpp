@@ -111,7 +111,7 @@ void Service::idle() {
   sinks_.showCaption(kStarting);
   cameraRetry_.hurry();
   computeRetry_.hurry();
-  controller_.answer(wanted_);
+  accept();
   report("idle", "Idle until a reader comes");
   notifier_.ready();
   wakeup_.waitUntil(Clock::now() + kNap);
@@ -120,7 +120,7 @@ void Service::idle() {
 void Service::work(bool wanted) {
   if (const Clock::time_point due = std::max(cameraRetry_.due(), computeRetry_.due()); Clock::now() < due) {
     const bool camera = due == cameraRetry_.due();
-    controller_.answer(wanted_);
+    accept();
     report("waiting", camera ? "Waiting for the camera: " + cameraRetry_.problem()
                              : "Waiting for the compute device: " + computeRetry_.problem());
     notifier_.ready();
@@ -152,7 +152,7 @@ bool Service::waitForSinks() {
 bool Service::connect() try {
   feed_.open();
   // A change that is waiting is accepted, and then checked against this camera with the rest.
-  controller_.answer(wanted_);
+  accept();
   controller_.setStream(feed_.stream());
   pickUpSetup();
   sinks_.offer(feed_.stream(), wanted_->picture);
@@ -166,6 +166,7 @@ void Service::pickUpSetup() {
   const std::shared_ptr<const Setup> before = std::exchange(wanted_, controller_.wanted());
   if (wanted_ == before)
     return;
+  followMasks();
   const bool sameTopology = before && before->topology == wanted_->topology;
   warmedUp_ = warmedUp_ && sameTopology;
   if (realTime_ && !(sameTopology && shedder_.steps() == wanted_->presets.size()))
@@ -173,6 +174,30 @@ void Service::pickUpSetup() {
   choosePreset();
   if (before && feed_.isOpen() && wanted_->picture.size != before->picture.size)
     sinks_.offer(feed_.stream(), wanted_->picture);
+}
+
+/// A mask acts as soon as it is asked for, and goes only once that change has been accepted.
+void Service::followMasks() {
+  const auto lacks = [](const Polygons& masks) {
+    return [&masks](const Polygon& mask) { return std::ranges::count(masks, mask) == 0; };
+  };
+  Polygons masks = wanted_->masks;
+  const std::shared_ptr<const Setup> accepted = controller_.current();
+  std::ranges::copy_if(accepted->masks, std::back_inserter(masks), lacks(wanted_->masks));
+  const bool added = std::ranges::any_of(masks, lacks(masks_));
+  masks_ = std::move(masks);
+  if (!added)
+    return;
+  processor_.forgetPictures();
+  controller_.watchers().forgetPictures();
+  sinks_.forgetPictures();
+  if (options_.forgetPictures)
+    options_.forgetPictures();
+}
+
+void Service::accept() {
+  if (controller_.answer(wanted_))
+    followMasks();
 }
 
 void Service::choosePreset() {
@@ -280,16 +305,15 @@ void Service::applyLiveValues(const Pipeline& pipeline) {
   }
   if (now.type == before.type)
     appliedToSource_ = applied_;
-  controller_.answer(wanted_);
+  accept();
 }
 
 void Service::moveFrame(Pipeline& pipeline) {
   Watchers& watchers = controller_.watchers();
   watchers.admit(processor_.lastingViews(), [this] { processor_.endClip(); });
-  std::span<uint8_t> buffer;
   std::optional<Feed::Frame> frame;
   try {
-    frame = feed_.next([&] { return buffer = pipeline.inputBuffer(); });
+    frame = feed_.next([&] { return pipeline.inputBuffer(); });
   } catch (const Error& error) {
     processor_.endStream();
     if (!feed_.isCamera())
@@ -301,14 +325,14 @@ void Service::moveFrame(Pipeline& pipeline) {
   if (!frame)
     return;
   const Clock::time_point start = Clock::now();
-  watchers.noteInput(
-      {&feed_.stream().format, frame->pages ? frame->pages->bytes() : buffer, frame->metadata});
   // Timers cost a little, and a status needs only a sample.
   constexpr int kTimedEvery = 8;
   pipeline.setTiming(options_.timing || frames_ % kTimedEvery == 0 ? Timing::Passes : Timing::Off);
   ++frames_;
   pipeline.setCamera(feed_.cameraSettings());
+  pipeline.setMasks(masks_);
   pipeline.submit(frame->metadata, {frame->pages, sinks_.acquireBuffers(processor_.key()->outputs)});
+  watchers.noteInput({&feed_.stream().format, pipeline.lastInput(), frame->metadata});
   processor_.drain();
   pipeline.releaseImports();
 

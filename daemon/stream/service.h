@@ -17,6 +17,8 @@ struct ServiceOptions {
   Processor::PlanExtender extendPlan;
   /// Sees each result after the sinks.
   std::function<void(const Result&)> observe;
+  /// Drops what `observe` has kept, since a new privacy mask covers part of it.
+  std::function<void()> forgetPictures;
   std::function<std::string()> makeInstanceFolder;
 };
 
@@ -55,6 +57,8 @@ private:
   bool waitForSinks();
   bool connect();
   void pickUpSetup();
+  void followMasks();
+  void accept();
   void choosePreset();
   void shedLoad(double load);
   std::vector<std::string> presetSettings() const;
@@ -88,6 +92,7 @@ private:
   std::shared_ptr<const Setup> active_;           ///< The same with the present preset: what should run.
   std::shared_ptr<const Setup> applied_;          ///< The pipeline has this setup's live values.
   std::shared_ptr<const Setup> appliedToSource_;  ///< The source has this setup's.
+  Polygons masks_;
   FrameMeter meter_;
   Clock::time_point nextTimings_;
   Retry cameraRetry_{"camera"};

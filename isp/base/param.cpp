@@ -68,6 +68,12 @@ Param::Param(std::string name, std::string* value, std::string help)
   };
 }
 
+Param::Param(std::string name, Polygons* value, std::string help)
+    : Param(std::move(name), Type::PolygonList, {0, 1}, std::move(help)) {
+  get_ = [value] { return toString(*value); };
+  set_ = [value](std::string_view text) { *value = parsePolygons(text); };
+}
+
 Param::Param(std::string name, std::optional<float>* value, Range range, std::string help)
     : Param(std::move(name), Type::Number, range, std::move(help)) {
   get_ = [value] { return *value ? fmt::format("{}", **value) : kAuto; };
@@ -158,6 +164,8 @@ std::string Param::accepted() const {
     return fmt::format("WIDTHxHEIGHT{}", orAuto);
   case Type::Rate:
     return fmt::format("a number or a fraction{}", orAuto);
+  case Type::PolygonList:
+    return fmt::format("up to {} polygons of 3 to {} corners", kMostPolygons, kMostCorners);
   case Type::Text:
     break;
   }

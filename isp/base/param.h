@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "isp/base/geometry.h"
+#include "isp/base/polygon.h"
 
 namespace ispd {
 
@@ -24,7 +25,7 @@ using Choices = std::vector<std::string>;
 /// reference pages all come from here. The default is the variable's initial value.
 class Param {
 public:
-  enum class Type { Number, Integer, Boolean, Choice, Numbers, Size, Rate, Text };
+  enum class Type { Number, Integer, Boolean, Choice, Numbers, Size, Rate, Text, PolygonList };
   /// What it takes for a new value to act.
   enum class Effect { Live, Rebuild };
 
@@ -32,6 +33,7 @@ public:
   Param(std::string name, int* value, Range range, std::string help);
   Param(std::string name, bool* value, std::string help);
   Param(std::string name, std::string* value, std::string help);
+  Param(std::string name, Polygons* value, std::string help);
 
   // These also take "auto", which leaves the variable empty.
   Param(std::string name, std::optional<float>* value, Range range, std::string help);

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "isp/base/error.h"
+#include "isp/image/masked_area.h"
 #include "isp/pipeline/measurement_port.h"
 #include "isp/pipeline/pass_runner.h"
 #include "isp/pipeline/port.h"
@@ -27,15 +28,18 @@ public:
   size_t deviceBytes() const { return buffers_->bytes(); }
   void setTiming(Timing timing) { runner_->setTiming(timing); }
   void setCamera(const CameraSettings& camera) { preparer_.setCamera(camera); }
+  void setMasks(const Polygons& masks);
 
   std::span<uint8_t> inputBuffer();
   void submit(const FrameMetadata& metadata, const ImportedBuffers& imports);
+  std::span<const uint8_t> lastInput() const { return input_->routeOf(submitted_ - 1).bytes; }
   compute::MemoryPath inputPath() const { return inputPath_; }
   void releaseImports(bool forget);
   bool full() const { return ended_ || ticks_ - graph_.lag() - received_ >= kFramesInFlight; }
   bool pending() const { return received_ < (ended_ ? submitted_ : ticks_ - graph_.lag()); }
   const Result& receive();
   void endClip();
+  void forgetPictures();
   void takeOver(Engine& old);
 
 private:
@@ -73,6 +77,7 @@ private:
   std::unique_ptr<compute::Queue> passes_;
   std::unique_ptr<compute::Queue> downloads_;
 
+  MaskedArea masked_;
   Preparer preparer_;
   Statistics statistics_;
   Statistics newestStatistics_;
@@ -107,6 +112,13 @@ Pipeline::Engine::Engine(std::shared_ptr<compute::Device> device, Plan plan,
     slot = {device_->createEvent(), device_->createEvent(), device_->createEvent()};
   result_.frames.resize(outputs_.size());
   result_.paths.resize(outputs_.size());
+  setMasks(plan_.options().masks);
+}
+
+void Pipeline::Engine::setMasks(const Polygons& masks) {
+  if (masks == masked_.masks())
+    return;
+  masked_ = MaskedArea(masks, graph_.input.size);
 }
 
 void Pipeline::Engine::waitForSlot() {
@@ -122,10 +134,16 @@ std::span<uint8_t> Pipeline::Engine::inputBuffer() {
 }
 
 void Pipeline::Engine::takeIn(const std::shared_ptr<Pages>& imported) {
-  const Port::Route& route = input_->open(ticks_, imported);
-  inputPath_ = route.path;
-  if (imported && route.path == compute::MemoryPath::Copied)
+  if (imported && imported->bytes().size() < graph_.input.byteSize())
+    throw Error("a buffer of {} bytes was imported for a frame of {}", imported->bytes().size(),
+                graph_.input.byteSize());
+  // A camera's buffer is lent only for reading, so masks need a copy.
+  const bool copies = imported && !masked_.empty();
+  const Port::Route& route = input_->open(ticks_, copies ? nullptr : imported);
+  inputPath_ = copies ? compute::MemoryPath::Copied : route.path;
+  if (imported && inputPath_ == compute::MemoryPath::Copied)
     std::memcpy(route.bytes.data(), imported->bytes().data(), route.bytes.size());
+  masked_.blank(graph_.input, route.bytes);
   if (route.inPlace)
     return;
   uploads_->upload(route.bytes, input_->bufferOf(ticks_));
@@ -257,6 +275,18 @@ void Pipeline::Engine::endClip() {
   first_ = submitted_ = ticks_ = received_ = 0;
 }
 
+void Pipeline::Engine::forgetPictures() {
+  endClip();
+  while (pending())
+    receive();
+  for (Slot& slot : slots_)
+    slot.done->wait();
+  Preparer::RunningState& running = preparer_.running();
+  first_ = submitted_ = ticks_ = received_ = std::exchange(running.frames, 0);
+  for (const StageRecord& record : plan_.records())
+    running.historyStarts[record.stage] = first_;
+}
+
 void Pipeline::Engine::settle() {
   if (received_ < submitted_)
     throw Error("a pipeline still holds frames: end its clip and receive them first");
@@ -315,12 +345,20 @@ void Pipeline::setCamera(const CameraSettings& camera) {
   engine_->setCamera(camera);
 }
 
+void Pipeline::setMasks(const Polygons& masks) {
+  engine_->setMasks(masks);
+}
+
 std::span<uint8_t> Pipeline::inputBuffer() {
   return engine_->inputBuffer();
 }
 
 void Pipeline::submit(const FrameMetadata& metadata, const ImportedBuffers& imports) {
   engine_->submit(metadata, imports);
+}
+
+std::span<const uint8_t> Pipeline::lastInput() const {
+  return engine_->lastInput();
 }
 
 compute::MemoryPath Pipeline::inputPath() const {
@@ -345,6 +383,10 @@ const Result& Pipeline::receive() {
 
 void Pipeline::endClip() {
   engine_->endClip();
+}
+
+void Pipeline::forgetPictures() {
+  engine_->forgetPictures();
 }
 
 void Pipeline::takeOver(Pipeline& old) {

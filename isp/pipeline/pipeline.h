@@ -68,10 +68,14 @@ public:
   size_t deviceBytes() const;
   void setTiming(Timing timing);
   void setCamera(const CameraSettings& camera);
+  /// What the masks cover is blanked in each frame as it is submitted, before any pass reads it.
+  void setMasks(const Polygons& masks);
 
   /// Where to put the next frame. Neither this nor submit() may be called while the pipeline is full().
   std::span<uint8_t> inputBuffer();
   void submit(const FrameMetadata& metadata, const ImportedBuffers& imports = {});
+  /// The last frame that was submitted, as the passes see it.
+  std::span<const uint8_t> lastInput() const;
   /// How the last frame went to the device.
   compute::MemoryPath inputPath() const;
 
@@ -87,6 +91,8 @@ public:
 
   /// Releases the frames that are held back. Once they are received, a new clip can start, with no history.
   void endClip();
+  /// Drops the frames that have not been received, and every stage's history. The algorithms carry on.
+  void forgetPictures();
 
   /// Carries on the clip that `old` last ran, on the same device and input. Neither may hold a frame, so end
   /// the clip and receive its results first. The algorithms carry on, and a stage keeps its history if `old`

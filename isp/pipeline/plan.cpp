@@ -120,6 +120,10 @@ PictureInfo Plan::picture() const {
   return {last.model, last.size(), last.mapping};
 }
 
+const PlanOptions& Plan::options() const {
+  return state_->options;
+}
+
 Stage* Plan::stage(std::string_view name) const {
   for (const NamedStage& link : state_->chains.front()) {
     if (link.name == name)

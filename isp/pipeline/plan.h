@@ -29,6 +29,8 @@ struct PlanOptions {
   /// Without it every per-pixel stage is a pass of its own, which is slower and serves to check fusion.
   bool fuse = true;
   MotionSettings motion;
+  /// The privacy masks that a pipeline starts with.
+  Polygons masks;
 };
 
 struct PassSummary {
@@ -57,6 +59,8 @@ public:
 
   /// What the chain ends with.
   PictureInfo picture() const;
+
+  const PlanOptions& options() const;
 
   /// A stage of the main chain, or null.
   Stage* stage(std::string_view name) const;

@@ -20,6 +20,7 @@
 #include "daemon/tune/site.h"
 #include "isp/base/log.h"
 #include "isp/base/text.h"
+#include "isp/image/masked_area.h"
 #include "tests/support/scratch_folder.h"
 
 // No target opens a device, or a path or an address that its input names.
@@ -116,6 +117,10 @@ void value(const std::string& text) {
       accepts([&] { require(parseSize(toString(parseSize(text))) == parseSize(text), "a size changed"); }),
       accepts([&] {
         require(parseFraction(toString(parseFraction(text))) == parseFraction(text), "a rate changed");
+      }),
+      accepts([&] {
+        const MaskedArea area(parsePolygons(text), {37, 21});
+        require(parsePolygons(toString(area.masks())) == area.masks(), "a polygon changed");
       }),
       accepts([&] { PixelFormat::named(text); })};
   if (const std::optional<SequencePattern> pattern = SequencePattern::parse(text)) {
