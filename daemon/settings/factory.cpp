@@ -1,6 +1,7 @@
 #include "daemon/settings/factory.h"
 
 #include <set>
+#include <utility>
 
 #include "daemon/sensors/lookup.h"
 #include "daemon/sinks/registry.h"
@@ -77,11 +78,25 @@ std::vector<std::string> stageNames(const std::vector<Section>& sections) {
 }
 
 Chain makeChain(const std::vector<Section>& sections) {
+  LensFiles none;
+  return makeChain(sections, none);
+}
+
+Chain makeChain(const std::vector<Section>& sections, LensFiles& lenses) {
+  const LensFiles known = std::exchange(lenses, {});
   const std::vector<std::string> names = stageNames(sections);
   Chain chain;
   for (size_t i = 0; i < sections.size(); ++i) {
-    if (std::unique_ptr<Stage> stage = makeUnlessDisabled(sections[i], createStage))
-      chain.push_back({names[i], std::move(stage), sections[i].origin});
+    std::unique_ptr<Stage> stage = makeUnlessDisabled(sections[i], createStage);
+    if (!stage)
+      continue;
+    stage->findLens([&](const std::string& name) {
+      const std::string& origin = sections[i].find("calibration")->origin;
+      lenses[name] =
+          known.contains(name) ? known.at(name) : withOrigin(origin, [&] { return readLens(name, origin); });
+      return lenses[name].calibration;
+    });
+    chain.push_back({names[i], std::move(stage), sections[i].origin});
   }
   return chain;
 }

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "daemon/config/section.h"
+#include "daemon/sensors/lens_file.h"
 #include "daemon/sinks/sink.h"
 #include "daemon/sources/source.h"
 #include "isp/compute/devices.h"
@@ -43,6 +44,8 @@ std::unique_ptr<Source> makeSource(const Section& section, const std::optional<S
 std::vector<std::string> stageNames(const std::vector<Section>& sections);
 /// Disabled stages are checked too, and left out.
 Chain makeChain(const std::vector<Section>& sections);
+/// Takes lenses' files from `lenses` where it has them, and leaves those in it that the chain uses.
+Chain makeChain(const std::vector<Section>& sections, LensFiles& lenses);
 
 /// Null if the sink is disabled.
 std::unique_ptr<Sink> makeSink(const Section& section);

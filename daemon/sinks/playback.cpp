@@ -38,7 +38,7 @@ Presentation presentationOf(const OutputFormat& output, const Presentation& inpu
     result.pixelAspect = scaled(mapping.transposed ? Fraction{height, width} : input.pixelAspect, factor);
   }
 
-  const bool keepsRows = !mapping.transposed && std::abs(mapping.step[1]) == 1 &&
+  const bool keepsRows = !mapping.transposed && !mapping.isWarped() && std::abs(mapping.step[1]) == 1 &&
                          size.height == picture.size.height &&
                          (output.fit == Fit::Stretch || size.width <= picture.size.width);
   if (keepsRows && input.isInterlaced()) {

@@ -2,6 +2,9 @@
 
 #include <array>
 #include <cstddef>
+#include <vector>
+
+#include "isp/image/lens_warp.h"
 
 namespace ispd {
 
@@ -14,18 +17,36 @@ struct SensorMapping {
   /// For each of the picture's axes: where it starts on the sensor, and the step for each pixel.
   Place first{0, 0};
   Place step{1, 1};
+  /// One for each dewarp so far. Behind one, the above lead to its straightened view, which covers the
+  /// sensor.
+  std::vector<LensWarp> warps{};
 
   size_t sensorAxis(size_t axis) const { return transposed ? 1 - axis : axis; }
-  bool keepsPixels() const { return step[0] * step[0] == 1 && step[1] * step[1] == 1; }
+  bool isWarped() const { return !warps.empty(); }
+  bool keepsPixels() const { return step[0] * step[0] == 1 && step[1] * step[1] == 1 && !isWarped(); }
 
   Place toSensor(Place place) const {
+    place = toView(place);
+    for (size_t i = warps.size(); i-- > 0;)
+      place = warps[i].toSensor(place);
+    return place;
+  }
+
+  Place fromSensor(Place place) const {
+    for (const LensWarp& warp : warps)
+      place = warp.fromSensor(place);
+    return fromView(place);
+  }
+
+  /// These two leave the warps out.
+  Place toView(Place place) const {
     Place result;
     for (size_t axis = 0; axis < 2; ++axis)
       result[sensorAxis(axis)] = first[axis] + step[axis] * place[axis];
     return result;
   }
 
-  Place fromSensor(Place place) const {
+  Place fromView(Place place) const {
     return {(place[sensorAxis(0)] - first[0]) / step[0], (place[sensorAxis(1)] - first[1]) / step[1]};
   }
 
@@ -37,7 +58,7 @@ struct SensorMapping {
     }
   }
 
-  void transpose() { *this = {!transposed, {first[1], first[0]}, {step[1], step[0]}}; }
+  void transpose() { *this = {!transposed, {first[1], first[0]}, {step[1], step[0]}, warps}; }
 };
 
 }  // namespace ispd

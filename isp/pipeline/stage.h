@@ -3,6 +3,7 @@
 #include <span>
 
 #include "isp/base/param.h"
+#include "isp/image/lens_calibration.h"
 
 namespace ispd {
 
@@ -19,6 +20,9 @@ struct ParamValue {
 /// One step of a chain. Its parameters are set first, plan() runs once, and prepare() runs for every frame.
 class Stage : public Configurable {
 public:
+  /// Before plan(), lets the stage ask for the calibration that its parameters name.
+  virtual void findLens(const LensLookup& /*lookup*/) {}
+
   /// Adds the stage's work. Throws InputError, saying why, if it cannot take the picture that reaches it.
   virtual void plan(Planner& planner) = 0;
 

@@ -31,6 +31,7 @@ const std::vector<DefaultEntry>& defaultTable() {
       {"color_matrix",  kBayer, kBayer},
       {"tone",          kRaw,   kRaw},
       {"sharpen",       kAll,   kRaw},
+      {"dewarp",        kAll,   kAll},   // It does nothing until it has a calibration.
       {"flip",          kAll,   kNone},
       {"rotate",        kAll,   kNone},
       {"scale",         kAll,   kNone},

@@ -30,7 +30,7 @@ set_tests_properties(kernels.cpu kernels.optimised PROPERTIES
 set(checked_tests
   Packings.ReadsEveryBitOfPackedSamples/* Packings.Writes*/Gpu* Formats.ChangesChromaSampling/Gpu
   RawChain.AgreesFused/* RawStages.Balances*/Gpu* ToneStage.*/Gpu Sharpen.*/Gpu Remap.Turns*/Gpu
-  Scale.EnlargesAndShrinksYuv/Gpu NlmWindows.Patch3*/* NlmStage.TakesTheNoise*/Gpu Tnr.ThresholdModeStarts*/Gpu
+  Dewarp.*/Gpu Scale.EnlargesAndShrinksYuv/Gpu NlmWindows.Patch3*/* NlmStage.TakesTheNoise*/Gpu Tnr.ThresholdModeStarts*/Gpu
   Directional.Agrees*/Gpu Corrections.Agree*/Gpu SensorPatterns.Agree*/Gpu
   Tvl1.Takes*/* Tracking.ModelAgrees*/Gpu
   SuperresKernels.Merge*/Gpu SuperresKernels.Unzip*/Gpu

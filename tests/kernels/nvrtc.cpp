@@ -44,7 +44,7 @@ std::vector<Pass> passesOfEveryKind() {
       {"SRGGB8", {"demosaic", "superres"}, "NV12"},
       {"SBGGR8", {"black_level", "demosaic", "tnr mode=threshold", "nlm scales=3", "local_tone"}, "RGB24"},
       {"SRGGB12", {"black_level", "demosaic"}, "RGB24", {}, companding},
-      {"UYVY", {"tnr mode=threshold", "flip", "scale size=333x201"}, "YUYV"}};
+      {"UYVY", {"tnr mode=threshold", "dewarp roll=5", "flip", "scale size=333x201"}, "YUYV"}};
   std::vector<Pass> passes;
   for (const Case& chain : cases) {
     Plan plan(formatOf(chain.input, {1920, 1080}), chain.sensor, chainOf(chain.stages),

@@ -132,7 +132,7 @@ private:
     std::string& line = stages_.emplace_back(type);
     const std::unique_ptr<Stage> stage = createStage(type);
     for (const Param& param : stage->params()) {
-      if (dice_.oneIn(3))
+      if (param.type() != Param::Type::Text && dice_.oneIn(3))
         line += fmt::format(" {}={}", param.name(), valueOf(param));
     }
   }
