@@ -25,6 +25,8 @@ struct StreamInfo {
   /// Present if the frames are not as the sensor gave them, which is how profiles are measured.
   std::optional<Framing> framing;
   bool isStandIn = false;  ///< It is a guess, for a camera that is absent.
+  /// Where the lens is when the stream opens. Present if moveLens() acts, and nothing else is running AF.
+  std::optional<float> lensPosition;
 };
 
 }  // namespace ispd

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "daemon/devices/sensor_facts.h"
+#include "daemon/settings/day_night_section.h"
 #include "daemon/settings/factory.h"
 #include "daemon/settings/privacy.h"
 #include "daemon/sinks/registry.h"
@@ -36,6 +37,8 @@ void forEachParam(const std::function<void(const std::string&, const Param&)>& v
   visitAll("source", {config::onDemandParam(&on)});
   visitAll("compute", config::ComputeSettings().params());
   visitAll("exposure", ExposureSettings().params());
+  visitAll("focus", FocusSettings().params());
+  visitAll("day_night", DayNightSection().params());
   visitAll("motion", MotionSettings().params());
   visitAll("privacy", PrivacySettings().params());
 }

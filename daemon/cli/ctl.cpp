@@ -54,21 +54,26 @@ void reload(ControlClient& client, const CtlOptions& /*options*/) {
     log::warning("reloaded, but a restart is needed for {}", join(waiting));
 }
 
+void focusAgain(ControlClient& client, const CtlOptions& /*options*/) {
+  client.request({{"command", "focus"}});
+}
+
 struct Action {
   std::string_view name;
   void (*act)(ControlClient&, const CtlOptions&);
   std::string_view argument;  ///< Empty if it takes none; ends in dots if it takes many.
 };
 
-constexpr std::array<Action, 9> kActions{{{"status", status},
-                                          {"get", get, "SECTION.PARAM"},
-                                          {"set", set, "SECTION.PARAM=VALUE..."},
-                                          {"save", save},
-                                          {"revert", revert},
-                                          {"reload", reload},
-                                          {"snapshot", takeSnapshot, "FILE.png|FILE.jpg|FILE.dng"},
-                                          {"record", record, "FILE"},
-                                          {"metrics", metrics}}};
+constexpr std::array<Action, 10> kActions{{{"status", status},
+                                           {"get", get, "SECTION.PARAM"},
+                                           {"set", set, "SECTION.PARAM=VALUE..."},
+                                           {"save", save},
+                                           {"revert", revert},
+                                           {"reload", reload},
+                                           {"focus", focusAgain},
+                                           {"snapshot", takeSnapshot, "FILE.png|FILE.jpg|FILE.dng"},
+                                           {"record", record, "FILE"},
+                                           {"metrics", metrics}}};
 
 const Action& findAction(const std::string& name) {
   for (const Action& action : kActions) {

@@ -62,6 +62,19 @@ void refuseFileInUse(ControlClient& client, const std::string& path) {
   }
 }
 
+/// The service's sections, with `day_night.mode` as it has come out. A replay could not tell, since that
+/// depends on the frames before the recording.
+Json sectionsForReplay(ControlClient& client) {
+  Json sections = client.request({{"command", "describe"}}).at("sections");
+  for (Json& section : sections) {
+    for (Json& param : section.at("params")) {
+      if (section.at("type") == "day_night" && param.at("name") == "mode")
+        param["value"] = client.request({{"command", "status"}}).at("day_night");
+    }
+  }
+  return sections;
+}
+
 }  // namespace
 
 void takeSnapshot(ControlClient& client, const CtlOptions& options) {
@@ -91,8 +104,7 @@ void record(ControlClient& client, const CtlOptions& options) {
   client.watch({{View::Raw}, kRecordingQueue, true});
   std::optional<Snapshot> snapshot = firstFrame(client);
   const FrameFormat format = snapshot->stream.format;
-  const Json sections = client.request({{"command", "describe"}}).at("sections");
-  RecordingWriter writer(path, snapshot->stream, sections);
+  RecordingWriter writer(path, snapshot->stream, sectionsForReplay(client));
 
   Progress progress(options.frames, !options.quiet);
   uint64_t frames = 0;

@@ -90,6 +90,10 @@ std::string statusText(const Json& status) {
   const int flickerHz = status.value("flicker_hz", 0);
   row("light", lux > 0 ? fmt::format("about {:.{}f} lux", lux, lux < 10 ? 1 : 0) : "");
   row("flicker", flickerHz > 0 ? fmt::format("{} Hz mains detected", flickerHz) : "");
+  row("day/night", printable(status.value("day_night", "")));
+  if (const Json focus = status.value("focus", Json()); focus.is_object())
+    row("focus",
+        fmt::format("{}, with the lens at {:.3f}", words(focus, "state"), number(focus, "position")));
   row("readers", status.at("readers").dump());
   for (const Json& sink : status.at("sinks")) {
     const std::string problem = words(sink, "problem");
@@ -144,6 +148,7 @@ std::string statusMetrics(const Json& status) {
                  status.value("lux", 0.0));
   metrics.single("flicker_hertz", "The mains frequency that has been detected; 0 if none.",
                  status.value("flicker_hz", 0));
+  metrics.single("night", "1 at night.", status.value("day_night", "") == "night");
   metrics.single("shed_settings", "Settings that load shedding holds down.",
                  static_cast<double>(status.at("shed").size()));
 

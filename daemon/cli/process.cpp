@@ -5,7 +5,6 @@
 #include "daemon/files/recording.h"
 #include "daemon/settings/privacy.h"
 #include "daemon/stream/frame_loop.h"
-#include "isp/control/algorithm.h"
 
 namespace ispd::cli {
 
@@ -19,29 +18,22 @@ void process(const ProcessOptions& files, const ChainOptions& chain, const Strea
 
   Job job = prepareJob(config, RunReports::outputsOf(options));
   RunReports reports(job, options);
-  reports.extendPlan(job.chain.plan, job.stream.format, job.chain.stages);
-  Pipeline pipeline(compute::openDevice(job.device), std::move(job.chain.plan));
-  pipeline.setTiming(options.timings ? Timing::Passes : Timing::Off);
-  pipeline.setCamera({job.exposure});
+  ClipPipelines pipelines(job, std::bind_front(&RunReports::extendPlan, &reports),
+                          options.timings ? Timing::Passes : Timing::Off);
   // Until now there was nothing to clean up, so a signal could simply end the process.
   catchStopSignals();
   for (const Output& output : job.outputs)
     config::withOrigin(output.section.origin, [&] { output.sink->open(); });
 
-  PassTimes times;
-  const auto observe = [&](const Result& result) {
-    if (options.timings)
-      times.add(result.passMs);
-    reports.observe(result);
-  };
-  const uint64_t frames = runFrameLoop(*job.source, pipeline, job.outputs, options.frames, observe);
+  const uint64_t frames = runFrameLoop(*job.source, pipelines, job.outputs, options.frames,
+                                       std::bind_front(&RunReports::observe, &reports));
   if (stopRequested())
     throw Error("interrupted; the unfinished output was discarded");
   if (frames == 0)
     throw InputError("the input holds no frames");
   for (const Output& output : job.outputs)
     output.sink->finish();
-  reports.finish(timingReport(pipeline, job.stream.format, times));
+  reports.finish(pipelines.report());
 }
 
 }  // namespace ispd::cli

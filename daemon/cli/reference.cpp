@@ -1,5 +1,6 @@
 #include "daemon/cli/commands.h"
 #include "daemon/sensors/profile_file.h"
+#include "daemon/settings/day_night_section.h"
 #include "daemon/settings/privacy.h"
 #include "daemon/sinks/registry.h"
 #include "daemon/sources/registry.h"
@@ -57,6 +58,12 @@ void reference() {
   fmt::print("\n## Exposure\n\nThe `exposure` section, for [automatic exposure](exposure.md).\n");
   ExposureSettings exposure;
   printTable(exposure.params(), true);
+  fmt::print("\n## Focus\n\nThe `focus` section, for [a lens with a motor](focus.md).\n");
+  printTable(FocusSettings().params(), true);
+  fmt::print(
+      "\n## Day and night\n\nThe `day_night` section, for [an IR-cut filter and a lamp](day-night.md). Its "
+      "`night` key holds\nthe settings that night changes. What is marked *rebuild* here needs a restart.\n");
+  printTable(DayNightSection().params(), true);
   fmt::print("\n## Motion\n\nThe `motion` section, for `tnr`, `superres` and `ispd flow`.\n");
   MotionSettings motion;
   printTable(motion.params(), true);

@@ -1,6 +1,7 @@
 #include <nlohmann/json.hpp>
 
 #include "daemon/cli/commands.h"
+#include "daemon/settings/day_night_section.h"
 #include "daemon/settings/factory.h"
 #include "daemon/settings/privacy.h"
 #include "daemon/sinks/registry.h"
@@ -106,6 +107,11 @@ public:
               {"sensor", {{"type", "string"}, {"description", "A sensor's name, or a profile's file."}}}};
     keys["compute"] = addFixed("compute", compute.params());
     keys["exposure"] = addFixed("exposure", exposure.params());
+    keys["focus"] = addFixed("focus", FocusSettings().params());
+    keys["day_night"] = addFixed("day_night", DayNightSection().params());
+    definitions_["day_night"]["properties"]["night"] = {
+        {"type", Json::array({"object", "null"})},
+        {"description", "section.param: value entries for what night changes."}};
     keys["motion"] = addFixed("motion", motion.params());
     keys["privacy"] = addFixed("privacy", PrivacySettings().params());
     keys["source"] = addTypes("source", sourceTypes(), config::onDemandParam(&on));
@@ -114,6 +120,7 @@ public:
     // Nothing is known of the source's type here, or of the names that a file gives.
     keys["set"] = mapOf(addressed_);
     keys["set"]["patternProperties"][fmt::format("^(?!({})\\.)", join(addresses_, "|"))] = true;
+    keys["set"]["patternProperties"]["^day_night\\.night\\."] = true;
     keys["set"]["description"] = "section.param: value entries, as --set takes them.";
 
     Json schema = mapOf(std::move(keys));

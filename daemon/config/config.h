@@ -13,6 +13,8 @@ namespace ispd::config {
 struct Config {
   Section compute{.type = "compute"};
   Section exposure{.type = "exposure"};
+  Section focus{.type = "focus"};
+  Section dayNight{.type = "day_night"};
   Section motion{.type = "motion"};
   Section privacy{.type = "privacy"};
   Section source{.name = "source"};            ///< Its type is empty if there is none.
@@ -27,7 +29,9 @@ struct Config {
   std::vector<Setting> stageSettings;
 
   /// The sections that are always there, each under its label.
-  std::vector<Section*> fixedSections() { return {&compute, &exposure, &motion, &privacy, &source}; }
+  std::vector<Section*> fixedSections() {
+    return {&compute, &exposure, &focus, &dayNight, &motion, &privacy, &source};
+  }
 
   /// Whether a stage or a sink has this name. It keeps that address even if a later release has such a
   /// section.

@@ -115,15 +115,17 @@ void checkVersion(const Element& element) {
 }
 
 /// Appends a map's entries, each keyed by `prefix` and its own key. Without a prefix, a map in it is a
-/// section.
+/// section, as it is in what night changes.
 void appendAddressed(std::vector<Setting>& settings, const Element& map, const std::string& prefix,
                      int layer) {
+  constexpr std::string_view kNight = "day_night.night.";
   expectMap(map, fmt::format("'{}'", map.key));
   for (const Element& entry : map.children) {
     const bool emptySection =
         entry.kind == Kind::Empty && entry.key.find_first_of(".=:") == std::string::npos;
-    if (prefix.empty() && (entry.kind == Kind::Map || emptySection)) {
-      appendAddressed(settings, entry, entry.key + ".", layer);
+    const bool nests = prefix.empty() || prefix == kNight || prefix + entry.key + "." == kNight;
+    if (nests && (entry.kind == Kind::Map || emptySection)) {
+      appendAddressed(settings, entry, prefix + entry.key + ".", layer);
     } else {
       settings.push_back(settingOf(entry, layer));
       settings.back().key.insert(0, prefix);
@@ -184,6 +186,8 @@ private:
   /// Ahead of all that is addressed, so that `set:` wins wherever it stands in the file.
   void addFixed(const Element& entry) {
     std::vector<Setting> settings;
+    if (entry.key == config_.dayNight.type)
+      settings.push_back({"day_night.mode", "auto", entry.origin, kDefaultLayer});
     appendAddressed(settings, entry, entry.key + ".", layer_);
     for (const Setting& setting : settings)
       config_.set(setting);

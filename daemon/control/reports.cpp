@@ -83,10 +83,14 @@ Json statusReport(const ServiceStatus& status, const std::vector<SectionState>& 
               {"kelvin", status.kelvin},
               {"lux", status.lux},
               {"flicker_hz", status.flickerHz},
+              {"day_night", status.night ? "night" : "day"},
+              {"focus", nullptr},
               {"sinks", Json::array()},
               {"shed", status.shed},
               {"values", Json::object()},
               {"auto", Json::object()}};
+  if (status.focus)
+    report["focus"] = {{"state", status.focus->stateName()}, {"position", status.focus->position}};
   // Without a clock in the runtime, every time is 0.
   if (status.timings && status.timings->total.ms > 0) {
     for (const PassCost& cost : status.timings->passes)

@@ -78,13 +78,15 @@ private:
       return revert(request.value("what", "live"));
     if (command == "reload")
       return reload();
+    if (command == "focus")
+      return focus();
     if (command == "watch")
       return watch(request);
     if (command == "frame")
       return frame();
-    throw InputError(
-        "unknown command '{}'; {}", command,
-        suggest(command, {"status", "describe", "get", "set", "save", "revert", "reload", "watch", "frame"}));
+    throw InputError("unknown command '{}'; {}", command,
+                     suggest(command, {"status", "describe", "get", "set", "save", "revert", "reload",
+                                       "focus", "watch", "frame"}));
   }
 
   Json describe() const {
@@ -115,6 +117,11 @@ private:
 
   Json revert(const std::string& what) {
     remote_.revert(static_cast<Remote::Revert>(indexOf(what, {"live", "last_save", "all"}, "revert")));
+    return Json::object();
+  }
+
+  Json focus() {
+    remote_.focus();
     return Json::object();
   }
 

@@ -61,7 +61,8 @@ std::string describeSettings(const config::Config& config) {
   std::string text = describeSection("source " + config.source.type, config.source);
   if (config.sensor)
     text += fmt::format("sensor: {}\n", config.sensor->value);
-  for (const config::Section* section : {&config.compute, &config.exposure, &config.motion, &config.privacy})
+  for (const config::Section* section :
+       {&config.compute, &config.exposure, &config.focus, &config.dayNight, &config.motion, &config.privacy})
     text += describeSection(section->type, *section);
   for (const config::Section& stage : config.stages.value_or(std::vector<config::Section>{}))
     text += describeSection("stage " + stage.type, stage);

@@ -35,7 +35,7 @@ Json headerOf(const StreamInfo& stream, const Json& sections) {
     if (section.at("kind") == "stage")
       header["stages"].push_back(
           {{"name", name}, {"type", section.at("type")}, {"values", valuesOf(section)}});
-    else if (name == "privacy" || name == "motion" || name == "exposure")
+    else if (name == "privacy" || name == "motion" || name == "exposure" || name == "day_night")
       header[name] = valuesOf(section);
   }
   return header;
@@ -147,6 +147,7 @@ config::Config recordedConfig(const std::string& path) {
     const Json header = readHeader(file);
     fill(config.motion, header.at("motion"));
     fill(config.exposure, header.at("exposure"));
+    fill(config.dayNight, header.value("day_night", Json::object()));
     // The frames are already masked, but a replay must not meter the black.
     fill(config.privacy, header.value("privacy", Json::object()));
     std::vector<config::Section>& stages = config.stages.emplace();

@@ -5,6 +5,7 @@
 #include "daemon/settings/factory.h"
 #include "daemon/settings/privacy.h"
 #include "daemon/settings/saved_effects.h"
+#include "daemon/settings/setup.h"
 #include "daemon/settings/stand_in.h"
 #include "daemon/sinks/playback.h"
 #include "daemon/sinks/shared/stream_names.h"
@@ -125,6 +126,9 @@ Job prepareJob(const config::Config& config, const std::vector<Setting>& otherOu
     }
     return planned;
   });
+  // Only a setup checks these sections.
+  if (!config.dayNight.settings.empty() || !config.focus.settings.empty())
+    Setup::make(config, stream);
   return {config, std::move(device), exposure, std::move(source), std::move(absence),
           stream, std::move(chain),  picture,  std::move(outputs)};
 }

@@ -8,6 +8,7 @@
 #include "daemon/settings/privacy.h"
 #include "daemon/sinks/registry.h"
 #include "daemon/sources/registry.h"
+#include "isp/base/log.h"
 #include "isp/stages/registry.h"
 
 namespace ispd {
@@ -23,7 +24,8 @@ SectionState stateOf(const Section& section, const char* kind, std::shared_ptr<v
                      const Params& params) {
   section.applyTo(params);
   SectionState state{section.label(), section.type, kind, {}, std::move(holder)};
-  const bool restarts = state.kind == "source" || state.kind == "sink" || state.type == "compute";
+  const bool restarts =
+      state.kind == "source" || state.kind == "sink" || state.type == "compute" || state.type == "day_night";
   for (const Param& param : params) {
     const config::Setting* setting = section.find(param.name());
     state.values.push_back({param, setting ? setting->origin : config::kDefaultOrigin,
@@ -48,7 +50,10 @@ SectionState stateOfPart(const Section& section, const char* kind, std::unique_p
 }
 
 std::vector<SectionState> statesOf(const config::Config& config, const std::vector<Section>& stages) {
-  std::vector<SectionState> states{stateOfFixed<ExposureSettings>(config.exposure)};
+  std::vector<SectionState> states{stateOfFixed<ExposureSettings>(config.exposure),
+                                   stateOfFixed<FocusSettings>(config.focus)};
+  const auto dayNight = std::make_shared<DayNightSection>(DayNightSection::from(config.dayNight));
+  states.push_back(stateOf(config.dayNight, "section", dayNight, dayNight->params()));
   const std::vector<std::string> names = config::stageNames(stages);
   for (size_t i = 0; i < stages.size(); ++i) {
     states.push_back(stateOfPart(stages[i], "stage", createStage(stages[i].type), config::enabledParam));
@@ -112,7 +117,23 @@ std::vector<Preset> sheddingPresets(const Setup& setup, const PlannedChain& chai
   return presets;
 }
 
+void warnOfIdleNight(const Setup& setup) {
+  if (setup.dayNight.switching.mode == DayNightSettings::Mode::Auto && !setup.stream.format.isRaw())
+    log::warnOnce("day_night.mode=auto stays at day, since only raw frames tell how much light there is");
+  else if (setup.picture.model != ColorModel::Mono &&
+           std::ranges::count(setup.topology.nodes, "tone", &Topology::Node::type) == 0)
+    log::warnOnce("the picture keeps its colour at night, since the chain has no tone stage");
+}
+
 }  // namespace
+
+FocusSettings makeFocusSettings(const Section& section) {
+  FocusSettings settings;
+  section.applyTo(settings.params());
+  if (const config::Setting* region = section.find("region"))
+    config::withOrigin(region->origin + ": focus", [&] { validateRegion(settings.region); });
+  return settings;
+}
 
 const SectionState::Value* SectionState::find(std::string_view param) const {
   const auto found =
@@ -133,7 +154,26 @@ Setup Setup::make(const config::Config& config, StreamInfo stream, int sensorVer
 }
 
 Setup Setup::with(const config::Config& other) const {
-  Setup setup{.config = other, .stream = stream, .exposure = config::makeExposureSettings(other.exposure)};
+  Setup setup = withoutNight(other);
+  const bool nightComes = setup.dayNight.switching.mode != DayNightSettings::Mode::Day;
+  if (!nightComes && setup.dayNight.night.empty())
+    return setup;
+  // Night's settings are checked even if it does not come, so that a mistake shows at once.
+  Setup atNight = setup.with(
+      Preset{"night", nightSettings(other.dayNight, setup.sections, other.chosenStages.has_value())});
+  if (nightComes) {
+    warnOfIdleNight(atNight);
+    setup.night = std::make_shared<Setup>(std::move(atNight));
+  }
+  return setup;
+}
+
+Setup Setup::withoutNight(const config::Config& other) const {
+  Setup setup{.config = other,
+              .stream = stream,
+              .exposure = config::makeExposureSettings(other.exposure),
+              .focus = makeFocusSettings(other.focus),
+              .dayNight = DayNightSection::from(other.dayNight)};
   checkMasksFit(other.privacy, stream);
   setup.masks = PrivacySettings::of(other.privacy).masks;
   PlannedChain chain = setup.plan();
@@ -154,13 +194,17 @@ Setup Setup::with(const Preset& preset) const {
   config::Config other = config;
   for (const config::Setting& setting : preset.settings)
     other.set(setting);
-  return with(other);
+  return withoutNight(other);
 }
 
 PlannedChain Setup::plan() const {
   PlannedChain chain = planChain(config, stream.format, stream.sensor);
   if (stream.exposure && exposure.mode == ExposureSettings::Mode::Auto)
     chain.plan.useStatistics();
+  if (stream.format.isRaw() && dayNight.switching.mode == DayNightSettings::Mode::Auto)
+    chain.plan.useStatistics();
+  if (stream.lensPosition && focus.mode != FocusSettings::Mode::Manual)
+    chain.plan.useSharpness();
   return chain;
 }
 
@@ -180,7 +224,7 @@ std::vector<std::string> Setup::restartsFrom(const Setup& running) const {
         keys.push_back(now.name + "." + now.values[i].param.name());
     }
   };
-  for (const char* name : {"compute", "source"})
+  for (const char* name : {"compute", "day_night", "source"})
     compare(*findSection(sections, name), *findSection(running.sections, name));
   if (config.sinks.size() != running.config.sinks.size()) {
     keys.emplace_back("sinks");

@@ -2,7 +2,9 @@
 
 #include <map>
 
+#include "daemon/settings/day_night_section.h"
 #include "daemon/settings/job.h"
+#include "isp/control/focus.h"
 
 namespace ispd {
 
@@ -48,6 +50,9 @@ struct Topology {
   bool operator==(const Topology&) const = default;
 };
 
+/// The `focus` section. Throws InputError.
+FocusSettings makeFocusSettings(const config::Section& section);
+
 /// Settings that the service lays over the user's for a time. Their kernels are compiled beforehand.
 struct Preset {
   std::string name;
@@ -60,12 +65,16 @@ struct Setup {
   StreamInfo stream;  ///< With the sensor's profile as the chain uses it.
   std::vector<SectionState> sections;
   ExposureSettings exposure;
+  FocusSettings focus;
+  DayNightSection dayNight;
   Polygons masks;
   PictureInfo picture;
   Topology topology;
   bool onDemand = true;
   /// For load shedding, each cheaper than the one before. Empty if `compute.shed_load` is off.
   std::vector<Preset> presets;
+  /// The same with what night changes. Null if it is always day, and in the setup of a preset.
+  std::shared_ptr<const Setup> night;
 
   /// These throw InputError. Only make() reads the sensor's files.
   static Setup make(const config::Config& config, StreamInfo stream, int sensorVersion = 0);
@@ -79,6 +88,9 @@ struct Setup {
   std::vector<std::string> restartsFrom(const Setup& running) const;
   /// The plan must be of this topology.
   void applyLiveValues(const Plan& plan) const;
+
+private:
+  Setup withoutNight(const config::Config& other) const;
 };
 
 }  // namespace ispd

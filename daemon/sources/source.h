@@ -7,6 +7,7 @@
 #include <span>
 
 #include "daemon/base/stream_info.h"
+#include "daemon/sources/camera_autofocus.h"
 #include "isp/base/pages.h"
 #include "isp/base/param.h"
 
@@ -56,6 +57,14 @@ public:
   /// Lets a long exposure stretch its frame up to this time; 0 holds the stream's rate. Returns the longest
   /// exposure that then fits, or 0 if frames cannot be stretched.
   virtual float allowFramesUpTo(float /*ms*/) { return 0; }
+
+  /// From 0 to 1, if the stream has a lensPosition.
+  virtual void moveLens(float /*position*/) {}
+  /// After open(). Null unless the camera runs AF itself.
+  virtual CameraAutofocus* autofocus() { return nullptr; }
+
+  /// For a source whose IR-cut filter and lamp are its own, and not on GPIO lines.
+  virtual void setNight(bool /*night*/) {}
 };
 
 }  // namespace ispd

@@ -102,7 +102,11 @@ Reloaded Controller::reload() try {
   const Setup plain =
       Setup::make(config, stream, now->topology.sensorVersion + (config.sensor || now->config.sensor));
   std::copy_if(live.begin(), live.end(), std::back_inserter(layers.live),
-               [&](const config::Setting& setting) { return plain.value(setting.key) != nullptr; });
+               [&](const config::Setting& setting) {
+                 // What night changes is a value only once it has been set.
+                 constexpr std::string_view kNight = "day_night.night.";
+                 return plain.value(setting.key.substr(setting.key.starts_with(kNight) ? kNight.size() : 0));
+               });
   Setup setup = plain.with(layers.merged());
   std::vector<std::string> restarts = setup.restartsFrom(*started_);
   commit(layers, std::move(setup));
@@ -171,6 +175,24 @@ void Controller::revert(Revert what) {
   // The values' origins are now lines of that file.
   layers.saved = layers.store.read();
   apply(layers);
+}
+
+void Controller::focus() {
+  const std::lock_guard lock(mutex_);
+  if (!status_.focus)
+    throw InputError("{}", status_.state == "streaming" ? "this camera has no focus motor that ispd can drive"
+                                                        : "the camera is off; it focuses when it starts");
+  if (status_.focus->state == FocusStatus::State::Manual)
+    throw InputError("the focus is manual; set focus.mode to once or continuous");
+  status_.focus->state = FocusStatus::State::Searching;
+  focusRequested_ = true;
+}
+
+bool Controller::exchangeFocus(const std::optional<FocusStatus>& now) {
+  const std::lock_guard lock(mutex_);
+  if (!focusRequested_)
+    status_.focus = now;
+  return std::exchange(focusRequested_, false);
 }
 
 std::shared_ptr<Watch> Controller::watch(const WatchOptions& options) {

@@ -25,6 +25,7 @@ public:
   Reloaded reload() override;
   std::string save() override;
   void revert(Revert what) override;
+  void focus() override;
   std::shared_ptr<Watch> watch(const WatchOptions& options) override;
 
   // For the frame loop.
@@ -40,6 +41,8 @@ public:
   /// After a SIGHUP, starts a reload in the background, once the last has ended. The outcome is logged.
   void serveReloadSignal();
   void updateStatus(const std::function<void(ServiceStatus&)>& change);
+  /// Returns whether focus() has been called since the last time. If not, the status takes `now`.
+  bool exchangeFocus(const std::optional<FocusStatus>& now);
   /// Refuses the change that waits, and all later ones.
   void close();
 
@@ -63,6 +66,7 @@ private:
   std::string refusal_;
   bool outdated_ = false;  ///< The proposal was for another camera, and must be made again.
   bool closed_ = false;
+  bool focusRequested_ = false;
   ServiceStatus status_;
 
   std::future<void> reloading_;

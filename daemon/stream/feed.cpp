@@ -42,8 +42,11 @@ void Feed::close() {
   if (!camera_)
     return;
   exposureLoop_.reset();
+  if (focusLoop_)
+    lastLensPosition_ = focusLoop_->status().position;
+  focusLoop_.reset();
   source_.reset();
-  started_ = skipped_ = false;
+  started_ = skipped_ = sourceIsAtNight_ = false;
   freshness_ = {};
   minFps_.reset();
   slowestMs_ = lastExposureMs_ = 0;
@@ -51,6 +54,9 @@ void Feed::close() {
 
 std::optional<Feed::Frame> Feed::next(const std::function<std::span<uint8_t>()>& buffer) {
   followMinFps();
+  followFocus();
+  if (std::exchange(sourceIsAtNight_, night_) != night_)
+    source_->setNight(night_);
   if (!ExposureLoop::isNeeded(stream_, exposure_))
     exposureLoop_.reset();
   else if (!exposureLoop_)
@@ -89,14 +95,43 @@ void Feed::expose(const Result& result) {
     // If the camera has gone, the next read will say so.
     log::warnOnce("cannot set the exposure: {}", error.what());
   }
+  try {
+    if (focusLoop_ && result.request)
+      focusLoop_->send(*result.request);
+  } catch (const Error& error) {
+    log::warnOnce("cannot move the lens: {}", error.what());
+  }
 }
 
 CameraSettings Feed::cameraSettings() const {
-  if (!exposureLoop_)
-    return {exposure_};
-  ExposureLimits limits = stream_.exposure.value_or(ExposureLimits{});
-  limits.slowestMs = slowestMs_;
-  return {exposure_, limits, exposureLoop_->requested(), static_cast<float>(1000 / stream_.fps.value())};
+  CameraSettings camera{.exposure = exposure_,
+                        .frameMs = static_cast<float>(1000 / stream_.fps.value()),
+                        .focus = focus_,
+                        .lens = focusLoop_ ? focusLoop_->lensToDrive() : std::nullopt};
+  if (exposureLoop_) {
+    ExposureLimits& limits = camera.limits.emplace(stream_.exposure.value_or(ExposureLimits{}));
+    limits.slowestMs = slowestMs_;
+    camera.requested = exposureLoop_->requested();
+  }
+  return camera;
+}
+
+std::optional<FocusStatus> Feed::focusStatus() const {
+  return focusLoop_ ? std::optional(focusLoop_->status()) : std::nullopt;
+}
+
+void Feed::followFocus() try {
+  if (!FocusLoop::isNeeded(*source_, stream_)) {
+    if (focus_ != FocusSettings{})
+      log::warnOnce("the focus section does nothing: no focus motor was found on this source");
+    return;
+  }
+  FocusLoop& loop = focusLoop_ ? *focusLoop_ : focusLoop_.emplace(*source_, stream_, lastLensPosition_);
+  loop.configure(focus_);
+  if (std::exchange(focusAgain_, false))
+    loop.searchAgain();
+} catch (const Error& error) {
+  log::warnOnce("cannot move the lens: {}", error.what());
 }
 
 void Feed::followMinFps() {

@@ -6,6 +6,7 @@
 #include "daemon/base/clock.h"
 #include "daemon/sources/source.h"
 #include "daemon/stream/exposure_loop.h"
+#include "daemon/stream/focus_loop.h"
 #include "daemon/stream/freshness.h"
 #include "isp/pipeline/pipeline.h"
 
@@ -34,6 +35,12 @@ public:
 
   /// Changes a live parameter of a source that is open.
   void set(std::string_view name, std::string_view text) { source_->set(name, text); }
+  /// These hold for a camera that is opened later too.
+  void setFocus(const FocusSettings& focus) { focus_ = focus; }
+  void setNight(bool night) { night_ = night; }
+  void focusAgain() { focusAgain_ = true; }
+  /// Nothing unless the stream has started, and has a focus motor.
+  std::optional<FocusStatus> focusStatus() const;
   /// The time between frames at present, which a long exposure stretches.
   Clock::duration period() const;
 
@@ -43,7 +50,7 @@ public:
   /// Waits a moment for a frame, and starts the sensor if it is off. Throws Error if the camera has stalled.
   /// The camera's pages stay valid until the next call. Without any, the frame is in what `buffer` gave.
   std::optional<Frame> next(const std::function<std::span<uint8_t>()>& buffer);
-  /// Lets the automatic exposure act on a frame.
+  /// Lets AE and AF act on a frame.
   void expose(const Result& result);
   CameraSettings cameraSettings() const;
 
@@ -51,6 +58,7 @@ private:
   Clock::duration fullRatePeriod() const;
   Clock::duration longestPeriod() const;
   void followMinFps();
+  void followFocus();
   bool waitForCamera();
   bool waitForTurn();
   std::optional<Frame> unlessStale(CapturedBuffer frame);
@@ -61,6 +69,12 @@ private:
   const ExposureSettings& exposure_;
   std::string stateFolder_;
   std::optional<ExposureLoop> exposureLoop_;
+  FocusSettings focus_;
+  std::optional<FocusLoop> focusLoop_;
+  std::optional<float> lastLensPosition_;  ///< A camera that is opened again starts there.
+  bool focusAgain_ = false;
+  bool night_ = false;
+  bool sourceIsAtNight_ = false;
   std::optional<float> minFps_;  ///< As the source knows it.
   float slowestMs_ = 0;
   float lastExposureMs_ = 0;

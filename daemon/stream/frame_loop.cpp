@@ -1,5 +1,7 @@
 #include "daemon/stream/frame_loop.h"
 
+#include <algorithm>
+
 #include "daemon/base/signals.h"
 
 namespace ispd {
@@ -15,27 +17,38 @@ std::optional<FrameMetadata> readUnlessStopped(Source& source, std::span<uint8_t
   }
 }
 
-uint64_t runFrameLoop(Source& source, Pipeline& pipeline, std::span<const Output> outputs,
+uint64_t runFrameLoop(Source& source, ClipPipelines& pipelines, std::span<const Output> outputs,
                       std::optional<uint64_t> frameLimit, const std::function<void(const Result&)>& observe) {
   const auto deliver = [&] {
-    const Result& result = pipeline.receive();
+    const Result& result = pipelines.current().receive();
     for (size_t i = 0; i < outputs.size(); ++i)
       outputs[i].sink->write(result.frames.at(i));
+    pipelines.observe(result);
     observe(result);
+  };
+  const auto endClip = [&] {
+    pipelines.current().endClip();
+    while (pipelines.current().pending())
+      deliver();
   };
 
   uint64_t frames = 0;
   for (; frames != frameLimit; ++frames) {
-    const std::optional<FrameMetadata> metadata = readUnlessStopped(source, pipeline.inputBuffer());
+    const std::span<uint8_t> input = pipelines.current().inputBuffer();
+    const std::optional<FrameMetadata> metadata = readUnlessStopped(source, input);
     if (!metadata)
       break;
-    pipeline.submit(*metadata);
-    while (pipeline.full())
+    if (pipelines.wantsSwitch(input, *metadata)) {
+      const std::vector<uint8_t> frame(input.begin(), input.end());
+      endClip();
+      pipelines.switchOver();
+      std::ranges::copy(frame, pipelines.current().inputBuffer().begin());
+    }
+    pipelines.current().submit(*metadata);
+    while (pipelines.current().full())
       deliver();
   }
-  pipeline.endClip();
-  while (pipeline.pending())
-    deliver();
+  endClip();
   return frames;
 }
 

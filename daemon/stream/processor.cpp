@@ -54,27 +54,41 @@ void Processor::keepForBuildKey() {
     current_->alsoServes = buildKey_;
 }
 
-void Processor::precompile(const PipelineKey& key) {
+void Processor::precompile(const PipelineKey& key, bool shedding) {
+  std::vector setups{key.setup};
+  std::vector topologies{key.topology()};
+  if (const auto& night = key.setup->night; night && night->topology != key.topology()) {
+    setups.push_back(night);
+    topologies.push_back(night->topology);
+  }
   if (precompiling() && precompiled_.wait_for(Clock::duration{}) == std::future_status::ready) {
-    if (precompiledFor_ == key.topology())
+    if (precompiledFor_ == topologies)
       precompiled_.get();
     precompiled_ = {};
   }
-  if (!current_ || building() || precompiling() || precompiledFor_ == key.topology())
+  if (!current_ || building() || precompiling() || precompiledFor_ == topologies ||
+      (!shedding && setups.size() == 1))
     return;
-  precompiledFor_ = key.topology();
-  precompiled_ = std::async(std::launch::async, [this, key, held = current_->device]() mutable {
-    // The captures live as long as the future, and the device must be free to close before that.
-    const std::shared_ptr<compute::Device> device = std::move(held);
-    for (const Preset& preset : key.setup->presets) {
-      try {
-        if (ViewOutputs views; !ending_)
-          compileKernels(*device, planFor(key.setup->with(preset), key, views));
-      } catch (const Error& error) {
-        throw Error("cannot compile the preset '{}': {}", preset.name, error.what());
-      }
-    }
-  });
+  precompiledFor_ = std::move(topologies);
+  precompiled_ =
+      std::async(std::launch::async, [this, key, setups, shedding, held = current_->device]() mutable {
+        // The captures live as long as the future, and the device must be free to close before that.
+        const std::shared_ptr<compute::Device> device = std::move(held);
+        const auto compile = [&](const Setup& setup, const Preset& preset) {
+          try {
+            if (ViewOutputs views; !ending_)
+              compileKernels(*device, planFor(setup.with(preset), key, views));
+          } catch (const Error& error) {
+            throw Error("cannot compile the preset '{}': {}", preset.name, error.what());
+          }
+        };
+        for (size_t i = 0; setups.size() > 1 && i < setups.size(); ++i)
+          compile(*setups[i], {i == 0 ? "day" : "night"});
+        for (size_t i = 0; shedding && i < setups.size(); ++i) {
+          for (const Preset& preset : setups[i]->presets)
+            compile(*setups[i], preset);
+        }
+      });
 }
 
 void Processor::release() {
@@ -83,7 +97,7 @@ void Processor::release() {
   buildAbandoned_ = true;
   // An error may now be the old device's, so the presets are compiled again on the next one.
   if (precompiling())
-    precompiledFor_.reset();
+    precompiledFor_.clear();
 }
 
 void Processor::endStream() {

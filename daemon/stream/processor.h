@@ -64,9 +64,10 @@ public:
   /// Lets the pipeline serve the key of the failed build, which asked for fewer views.
   void keepForBuildKey();
 
-  /// Compiles the presets of the key's setup into the kernel cache, in the background, once for each
-  /// topology. A later call throws if that has failed. There must be a pipeline.
-  void precompile(const PipelineKey& key);
+  /// Compiles the day and the night of the key's setup into the kernel cache, and with `shedding` their
+  /// presets, in the background, once for each topology. A later call throws if that has failed. There must
+  /// be a pipeline.
+  void precompile(const PipelineKey& key, bool shedding);
   bool precompiling() const { return precompiled_.valid(); }
 
   /// Closes the device. Whatever is being built on it will be discarded.
@@ -103,7 +104,7 @@ private:
   PipelineKey buildKey_;
   Clock::time_point buildStart_;
   bool buildAbandoned_ = false;
-  std::optional<Topology> precompiledFor_;
+  std::vector<Topology> precompiledFor_;
   std::atomic<bool> ending_ = false;
   std::future<Built> next_;
   std::future<void> precompiled_;

@@ -34,6 +34,8 @@ struct ServiceStatus {
   float kelvin = 0;
   float lux = 0;
   int flickerHz = 0;  ///< The mains frequency that has been detected.
+  bool night = false;
+  std::optional<FocusStatus> focus;  ///< Absent with no focus motor.
   /// What settings came to, or would come to, at "auto". Keyed "section.param".
   std::map<std::string, std::string> resolved;
 
@@ -76,6 +78,9 @@ public:
     All,       ///< Goes back to the configuration's files; LastSave undoes it.
   };
   virtual void revert(Revert what) = 0;
+
+  /// Has AF search again, and returns before it has. Throws InputError if there is no AF.
+  virtual void focus() = 0;
 
   virtual std::shared_ptr<Watch> watch(const WatchOptions& options) = 0;
 };

@@ -54,6 +54,8 @@ Service::Service(Job job, Layers layers, ServiceOptions options, Dependencies de
              {.camera = job.stream.exposure.has_value(), .makeInstanceFolder = options_.makeInstanceFolder},
              wakeup_),
       controller_(std::move(layers), job.stream, wakeup_),
+      dayNight_(controller_.wanted()->dayNight, dependencies_.requestLine),
+      presets_(realTime_),
       appliedToSource_(controller_.wanted()),
       suspended_(dependencies_.timeSuspended()) {}
 
@@ -164,14 +166,12 @@ bool Service::connect() try {
 
 void Service::pickUpSetup() {
   const std::shared_ptr<const Setup> before = std::exchange(wanted_, controller_.wanted());
+  dayNight_.configure(wanted_->dayNight.switching);
+  presets_.choose(wanted_, dayNight_.looksLikeNight());
   if (wanted_ == before)
     return;
   followMasks();
-  const bool sameTopology = before && before->topology == wanted_->topology;
-  warmedUp_ = warmedUp_ && sameTopology;
-  if (realTime_ && !(sameTopology && shedder_.steps() == wanted_->presets.size()))
-    shedder_ = LoadShedder(wanted_->presets.size());
-  choosePreset();
+  warmedUp_ = warmedUp_ && before && before->topology == wanted_->topology;
   if (before && feed_.isOpen() && wanted_->picture.size != before->picture.size)
     sinks_.offer(feed_.stream(), wanted_->picture);
 }
@@ -200,36 +200,9 @@ void Service::accept() {
     followMasks();
 }
 
-void Service::choosePreset() {
-  const size_t level = shedder_.level();
-  active_ = level == 0 ? wanted_ : std::make_shared<Setup>(wanted_->with(wanted_->presets.at(level - 1)));
-}
-
-void Service::shedLoad(double load) {
-  const size_t before = shedder_.level();
-  shedder_.add(load, Clock::now());
-  if (shedder_.level() == before)
-    return;
-  choosePreset();
-  const std::string quality = shedder_.level() == 0 ? "the full quality" : join(presetSettings());
-  if (shedder_.level() > before)
-    log::warning("the device cannot hold the frame rate; going on with {}", quality);
-  else
-    log::info("the device has time again; going on with {}", quality);
-}
-
-std::vector<std::string> Service::presetSettings() const {
-  std::vector<std::string> texts;
-  if (shedder_.level() > 0) {
-    for (const config::Setting& setting : wanted_->presets.at(shedder_.level() - 1).settings)
-      texts.push_back(setting.key + "=" + setting.value);
-  }
-  return texts;
-}
-
 Pipeline* Service::pipelineForStream() {
   const FrameFormat& input = feed_.stream().format;
-  PipelineKey key{active_, {}, controller_.watchers().wanted()};
+  PipelineKey key{presets_.active(), {}, controller_.watchers().wanted()};
   std::ranges::transform(sinks_.status(), std::back_inserter(key.outputs), &SinkStatus::format);
   processor_.request(key);
   const bool hasWork = streaming_ && processor_.pipelineFor(input);
@@ -245,15 +218,15 @@ Pipeline* Service::pipelineForStream() {
   }
 
   Pipeline* pipeline = processor_.pipelineFor(input);
-  if (!pipeline || processor_.key()->topology() != active_->topology)
+  if (!pipeline || processor_.key()->topology() != presets_.active()->topology)
     return pipeline;
   warmedUp_ = true;
   applyLiveValues(*pipeline);
   try {
-    if (shedder_.steps() > 0)
-      processor_.precompile({wanted_, key.outputs, key.views});
+    processor_.precompile({wanted_, key.outputs, key.views}, presets_.sheds());
   } catch (const Error& error) {
-    stopShedding(error);
+    presets_.stopShedding();
+    goOnDespite(error);
   }
   return pipeline;
 }
@@ -263,24 +236,22 @@ void Service::handleBuildError(const Error& error) {
   const PipelineKey* running = processor_.key();
   const PipelineKey& failed = processor_.buildKey();
   const bool canGoOn = processor_.pipelineFor(failed.topology().input) && running->outputs == failed.outputs;
+  const bool isUnshed = failed.topology() == presets_.unshed()->topology;
   if (canGoOn && running->topology() == failed.topology()) {
     const Views lacking = failed.views & ~running->views;
     controller_.watchers().refuse(lacking, error.what());
     if (lacking.none())
       processor_.keepForBuildKey();
     goOnDespite(error);
-  } else if (canGoOn && failed.topology() != wanted_->topology) {
-    stopShedding(error);
-  } else if (failed.topology() != wanted_->topology || !controller_.answer(wanted_, error.what())) {
-    throw;
+  } else if (canGoOn && !isUnshed) {
+    presets_.stopShedding();
+    goOnDespite(error);
+  } else if (!isUnshed || !controller_.answer(wanted_, error.what())) {
+    if (!canGoOn || presets_.unshed() == wanted_)
+      throw;
+    presets_.giveUpNight();
+    goOnDespite(error);
   }
-}
-
-/// Until the settings next change.
-void Service::stopShedding(const Error& error) {
-  shedder_ = LoadShedder();
-  choosePreset();
-  goOnDespite(error);
 }
 
 void Service::goOnDespite(const Error& error) {
@@ -289,11 +260,12 @@ void Service::goOnDespite(const Error& error) {
 }
 
 void Service::applyLiveValues(const Pipeline& pipeline) {
-  if (applied_ == active_)
+  if (applied_ == presets_.active())
     return;
-  applied_ = active_;
+  applied_ = presets_.active();
   applied_->applyLiveValues(pipeline.plan());
   exposure_ = applied_->exposure;
+  feed_.setFocus(applied_->focus);
 
   // Only what has changed, since automatic exposure sets some of these too.
   const SectionState& now = *findSection(applied_->sections, "source");
@@ -311,6 +283,7 @@ void Service::applyLiveValues(const Pipeline& pipeline) {
 void Service::moveFrame(Pipeline& pipeline) {
   Watchers& watchers = controller_.watchers();
   watchers.admit(processor_.lastingViews(), [this] { processor_.endClip(); });
+  feed_.setNight(dayNight_.drive(applied_ == presets_.active()));
   std::optional<Feed::Frame> frame;
   try {
     frame = feed_.next([&] { return pipeline.inputBuffer(); });
@@ -331,8 +304,12 @@ void Service::moveFrame(Pipeline& pipeline) {
   ++frames_;
   pipeline.setCamera(feed_.cameraSettings());
   pipeline.setMasks(masks_);
+  if (!streaming_ && dayNight_.isAutomatic())
+    decideDayOrNight(pipeline, frame->pages ? frame->pages->bytes() : pipeline.inputBuffer(),
+                     frame->metadata);
   pipeline.submit(frame->metadata, {frame->pages, sinks_.acquireBuffers(processor_.key()->outputs)});
   watchers.noteInput({&feed_.stream().format, pipeline.lastInput(), frame->metadata});
+  dayNight_.observe(pipeline.lastControls().ambient, frame->metadata);
   processor_.drain();
   pipeline.releaseImports();
 
@@ -343,8 +320,8 @@ void Service::moveFrame(Pipeline& pipeline) {
     noteResolvedValues(status, *processor_.key()->setup, pipeline.plan());
   });
   // A compiler competes with a CPU device, but not for long.
-  if (applied_ == active_ && !processor_.building() && !processor_.precompiling())
-    shedLoad(std::chrono::duration<double>(busy) / feed_.period());
+  if (applied_ == presets_.active() && !processor_.building() && !processor_.precompiling())
+    presets_.addLoad(std::chrono::duration<double>(busy) / feed_.period());
 
   const std::string stream =
       fmt::format("{} at {} fps", feed_.stream().format.describe(), toString(feed_.stream().fps));
@@ -354,6 +331,15 @@ void Service::moveFrame(Pipeline& pipeline) {
   cameraRetry_.worked();
   computeRetry_.worked();
   report("streaming", fmt::format("Streaming {} on {}", stream, pipeline.device().name));
+}
+
+/// On a stream's first frame, before it is developed.
+void Service::decideDayOrNight(Pipeline& pipeline, std::span<const uint8_t> frame,
+                               const FrameMetadata& metadata) {
+  dayNight_.observe(rehearse(pipeline, frame, metadata), metadata);
+  presets_.choose(wanted_, dayNight_.looksLikeNight());
+  if (processor_.key()->topology() == presets_.active()->topology)
+    applyLiveValues(pipeline);
 }
 
 void Service::deliver(const Result& result, const ViewOutputs& views) {
@@ -368,7 +354,12 @@ void Service::deliver(const Result& result, const ViewOutputs& views) {
 void Service::stopStream() {
   processor_.release();
   controller_.watchers().forgetInputs();
+  closeCamera();
+}
+
+void Service::closeCamera() {
   feed_.close();
+  dayNight_.pause();
   streaming_ = false;
 }
 
@@ -377,8 +368,7 @@ void Service::recover(Retry& retry, const Error& error, const char* caption) {
   // Settings that are refused at start end the run. Later, another camera may be plugged in.
   if (!realTime_ || (dynamic_cast<const InputError*>(&error) && !notifier_.isReady()))
     throw;
-  feed_.close();
-  streaming_ = false;
+  closeCamera();
   sinks_.showCaption(caption);
   retry.failed(error.what());
   controller_.updateStatus([&](ServiceStatus& status) { status.lastError = error.what(); });
@@ -398,11 +388,16 @@ void Service::report(const char* state, const std::string& activity) {
   std::optional<TimingReport> timings;
   if (Clock::now() >= nextTimings_ && (timings = processor_.report()))
     nextTimings_ = Clock::now() + 1s;
+  if (controller_.exchangeFocus(feed_.focusStatus()))
+    feed_.focusAgain();
   std::vector<std::string> parts{activity};
   controller_.updateStatus([&](ServiceStatus& status) {
     status.state = state;
     status.activity = activity;
-    status.shed = presetSettings();
+    status.shed = presets_.shedSettings();
+    status.night = dayNight_.isNight();
+    if (!dayNight_.problem().empty())
+      parts.push_back(status.lastError = dayNight_.problem());
     if (timings)
       status.timings = std::move(timings);
     if (!streaming_)

@@ -3,10 +3,11 @@
 #include "daemon/base/retry.h"
 #include "daemon/outputs/sink_group.h"
 #include "daemon/stream/controller.h"
+#include "daemon/stream/day_night_loop.h"
 #include "daemon/stream/feed.h"
 #include "daemon/stream/frame_meter.h"
-#include "daemon/stream/load_shedder.h"
 #include "daemon/stream/notifier.h"
+#include "daemon/stream/preset_chooser.h"
 #include "daemon/stream/processor.h"
 
 namespace ispd {
@@ -29,6 +30,7 @@ struct Dependencies {
   std::function<Clock::duration()> timeSuspended;
   std::function<bool()> stopRequested;
   std::string stateFolder;
+  NightHardware::LineRequester requestLine = requestGpioLine;
 
   static Dependencies real(const Job& job);
 };
@@ -59,17 +61,15 @@ private:
   void pickUpSetup();
   void followMasks();
   void accept();
-  void choosePreset();
-  void shedLoad(double load);
-  std::vector<std::string> presetSettings() const;
   Pipeline* pipelineForStream();
   void handleBuildError(const Error& error);
-  void stopShedding(const Error& error);
   void goOnDespite(const Error& error);
   void applyLiveValues(const Pipeline& pipeline);
   void moveFrame(Pipeline& pipeline);
+  void decideDayOrNight(Pipeline& pipeline, std::span<const uint8_t> frame, const FrameMetadata& metadata);
   void deliver(const Result& result, const ViewOutputs& views);
   void stopStream();
+  void closeCamera();
   void recover(Retry& retry, const Error& error, const char* caption);
   void noticeResume();
   void report(const char* state, const std::string& activity);
@@ -87,9 +87,9 @@ private:
   Feed feed_;
   SinkGroup sinks_;
   Controller controller_;
-  LoadShedder shedder_;
+  DayNightLoop dayNight_;
+  PresetChooser presets_;
   std::shared_ptr<const Setup> wanted_;           ///< What the user asks for.
-  std::shared_ptr<const Setup> active_;           ///< The same with the present preset: what should run.
   std::shared_ptr<const Setup> applied_;          ///< The pipeline has this setup's live values.
   std::shared_ptr<const Setup> appliedToSource_;  ///< The source has this setup's.
   Polygons masks_;

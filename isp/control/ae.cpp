@@ -40,7 +40,9 @@ public:
   }
 
   void process(const ControlContext& context, const FrameControls& frame, SensorRequest& request) override {
-    const auto& [settings, limits, requested, frameMs] = context.camera;
+    const ExposureSettings& settings = context.camera.exposure;
+    const std::optional<ExposureLimits>& limits = context.camera.limits;
+    const float requested = context.camera.requested;
     if (!limits) {
       sensor_ = {};
       return;

@@ -3,7 +3,9 @@
 #include <array>
 #include <optional>
 
+#include "isp/control/ambient_light.h"
 #include "isp/control/exposure.h"
+#include "isp/control/focus.h"
 #include "isp/control/statistics.h"
 #include "isp/image/sensor_profile.h"
 
@@ -45,6 +47,9 @@ struct CameraSettings {
   float requested = 0;
   /// The time between frames at the stream's full rate.
   float frameMs = 1000 / 30.0f;
+  FocusSettings focus;
+  /// Absent unless AF is to drive a lens.
+  std::optional<FocusStatus> lens;
 };
 
 /// What an algorithm has to go on.
@@ -74,6 +79,8 @@ struct FrameControls {
   /// The least of them is 1.
   Vector3 balance{1, 1, 1};
   float kelvin = kUsualKelvin;
+  /// The share of the colour that the CCM takes away, against the cast of infrared light.
+  float desaturation = 0;
   float digitalGain = 1;
   /// For local tone mapping: the share of each stop under the highlights that is given back, and the most
   /// stops.
@@ -82,13 +89,13 @@ struct FrameControls {
   AntiFlicker flicker;
   /// The light on the scene; 0 if the exposure is unknown.
   float lux = 0;
+  AmbientLight ambient;
 };
 
 /// What should change on the camera.
 struct SensorRequest {
   std::optional<ExposureRequest> exposure;
-  std::optional<float> lensDioptres;
-  std::optional<bool> irCutFilter;
+  std::optional<FocusStatus> lens;
 };
 
 /// One control loop. Its members are its running state, and each clip starts with a new one.

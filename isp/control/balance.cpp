@@ -40,7 +40,7 @@ ColorCluster clusterNear(const SceneFeatures& scene, Chroma color, float reach,
 /// picture has one colour, which is close to no cast at all and far from any curve.
 std::optional<Chroma> castOfColorless(const SceneFeatures& scene) {
   const Chroma mean = scene.greyWorld();
-  if (mean.magenta() < -0.25f || mean.magenta() > 1 || std::abs(mean.warmth()) > 0.7f)
+  if (!couldBeInfrared(mean))
     return {};
   const ColorCluster cluster = clusterNear(scene, mean, 0.25f);
   float light = 0;
@@ -86,6 +86,10 @@ std::optional<Chroma> estimateLight(const ZoneColors& zones, const ByTemperature
                            ? scene.greyWorld()
                            : settledOnTrueGreys(scene, drawnToGreyEdges(scene, inferLight(scene, locus)));
   return locus.snapped(locus.nearest(light));
+}
+
+bool couldBeInfrared(Chroma color) {
+  return color.magenta() >= -0.25f && color.magenta() <= 1 && std::abs(color.warmth()) <= 0.7f;
 }
 
 float temperatureOf(const Vector3& gains, const ByTemperature<WhitePoint>& ctCurve) {

@@ -11,6 +11,9 @@ namespace ispd {
 /// picture is black or clipped, or holds nothing like a grey.
 std::optional<Chroma> estimateLight(const ZoneColors& zones, const ByTemperature<WhitePoint>& ctCurve = {});
 
+/// Infrared light passes all three filters about alike, so its colour is close to no cast at all.
+bool couldBeInfrared(Chroma color);
+
 /// The colour temperature of the light that needs these gains. Without `ctCurve` it is a typical sensor's.
 float temperatureOf(const Vector3& gains, const ByTemperature<WhitePoint>& ctCurve);
 

@@ -27,7 +27,10 @@ Params ExposureSettings::params() {
 }
 
 void ExposureSettings::validate() const {
-  const std::vector<float>& region = metering.region;
+  validateRegion(metering.region);
+}
+
+void validateRegion(const std::vector<float>& region) {
   constexpr float kRounding = 1.001f;
   if (!region.empty() && (std::min(region[2], region[3]) < 0.01f || region[0] + region[2] > kRounding ||
                           region[1] + region[3] > kRounding))

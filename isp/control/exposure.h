@@ -35,6 +35,9 @@ struct Metering {
   float compensation = 0;     ///< In stops.
 };
 
+/// Throws InputError unless a region is empty, or has an area inside the frame.
+void validateRegion(const std::vector<float>& region);
+
 /// What flicker detection asks of AE.
 struct AntiFlicker {
   int mainsHz = 0;           ///< 0 until flicker has been found.

@@ -2,9 +2,11 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 
 #include "isp/base/geometry.h"
 #include "isp/base/matrix.h"
+#include "isp/control/sharpness.h"
 #include "isp/image/frame.h"
 
 namespace ispd {
@@ -35,6 +37,8 @@ struct StatisticsConditions {
 /// What the 3A algorithms know of a frame.
 struct Statistics : StatisticsConditions {
   kernel::StatisticsTotals totals{};
+  /// Only for Algorithm::process(), and only if the plan measures it.
+  std::optional<Sharpness> sharpness;
 
   /// Where a place among the zones is along an axis of the sensor's frame, from 0 to 1.
   float onSensor(size_t axis, float zone) const {

@@ -174,6 +174,9 @@ struct Graph {
   bool usesStatistics = false;
   /// Then, in a compiled graph, the first pass and the first measurement are this one's.
   std::shared_ptr<class SensorStatistics> statistics;
+  bool usesSharpness = false;
+  /// Then the last measurement is this one's.
+  std::shared_ptr<class SensorSharpness> sharpness;
 
   /// How many frames behind the input results are.
   int lag() const { return steps.back().lag; }

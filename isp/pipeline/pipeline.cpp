@@ -11,6 +11,7 @@
 #include "isp/pipeline/pass_runner.h"
 #include "isp/pipeline/port.h"
 #include "isp/pipeline/preparer.h"
+#include "isp/pipeline/sensor_sharpness.h"
 #include "isp/pipeline/sensor_statistics.h"
 
 namespace ispd {
@@ -33,6 +34,7 @@ public:
   std::span<uint8_t> inputBuffer();
   void submit(const FrameMetadata& metadata, const ImportedBuffers& imports);
   std::span<const uint8_t> lastInput() const { return input_->routeOf(submitted_ - 1).bytes; }
+  const FrameControls& lastControls() { return preparer_.stateOf(submitted_ - 1); }
   compute::MemoryPath inputPath() const { return inputPath_; }
   void releaseImports(bool forget);
   bool full() const { return ended_ || ticks_ - graph_.lag() - received_ >= kFramesInFlight; }
@@ -211,6 +213,8 @@ void Pipeline::Engine::runTick(std::span<const std::shared_ptr<Pages>> importedO
   buffers_->refreshTables(*passes_, static_cast<int>(ticks_ % kFramesInFlight));
   if (graph_.statistics && clip().has(ticks_))
     graph_.statistics->open(ticks_, preparer_.stateOf(ticks_));
+  if (graph_.sharpness && clip().has(ticks_))
+    graph_.sharpness->open(ticks_, preparer_.camera().focus.region, graph_.statistics->window());
   for (MeasurementPort& port : measurements_)
     port.clear(*passes_, ticks_);
   const int64_t finished = ticks_ - graph_.lag();
@@ -256,6 +260,9 @@ const Result& Pipeline::Engine::receive() {
   const bool measured = graph_.statistics && clip().has(tick);
   if (measured) {
     readStatistics(tick, newestStatistics_);
+    if (graph_.sharpness)
+      newestStatistics_.sharpness =
+          graph_.sharpness->read(tick, measurements_.back().values(tick), preparer_.stateOf(tick));
     request_ = preparer_.finish(tick, newestStatistics_);
   }
   result_.controls = measured ? &preparer_.stateOf(tick) : nullptr;
@@ -359,6 +366,10 @@ void Pipeline::submit(const FrameMetadata& metadata, const ImportedBuffers& impo
 
 std::span<const uint8_t> Pipeline::lastInput() const {
   return engine_->lastInput();
+}
+
+const FrameControls& Pipeline::lastControls() const {
+  return engine_->lastControls();
 }
 
 compute::MemoryPath Pipeline::inputPath() const {

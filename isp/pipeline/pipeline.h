@@ -76,6 +76,8 @@ public:
   void submit(const FrameMetadata& metadata, const ImportedBuffers& imports = {});
   /// The last frame that was submitted, as the passes see it.
   std::span<const uint8_t> lastInput() const;
+  /// What the algorithms have decided for it.
+  const FrameControls& lastControls() const;
   /// How the last frame went to the device.
   compute::MemoryPath inputPath() const;
 

@@ -7,6 +7,7 @@
 #include "isp/pipeline/fusion.h"
 #include "isp/pipeline/migration.h"
 #include "isp/pipeline/output_tail.h"
+#include "isp/pipeline/sensor_sharpness.h"
 #include "isp/pipeline/sensor_statistics.h"
 
 namespace ispd {
@@ -185,10 +186,16 @@ void Plan::useStatistics() {
   state_->graph.usesStatistics = true;
 }
 
+void Plan::useSharpness() {
+  state_->graph.usesStatistics = state_->graph.usesSharpness = true;
+}
+
 Graph Plan::compile() const {
   Graph graph = state_->graph;
   if (graph.usesStatistics)
     graph.statistics = std::make_shared<SensorStatistics>(graph, lastOfSensor(state_->taps));
+  if (graph.usesSharpness)
+    graph.sharpness = std::make_shared<SensorSharpness>(graph);
   prune(graph);
   if (state_->options.fuse)
     fuse(graph);

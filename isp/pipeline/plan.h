@@ -78,6 +78,8 @@ public:
 
   /// Measures every frame, even if no stage asks for it.
   void useStatistics();
+  /// And its sharpness too, for AF. The input must be raw.
+  void useSharpness();
 
   std::vector<PassSummary> passes() const;
 

@@ -28,6 +28,7 @@ public:
   explicit Preparer(const Graph& graph) : graph_(graph), frames_(graph.lag() + kFramesInFlight) {}
 
   void setCamera(const CameraSettings& camera) { camera_ = camera; }
+  const CameraSettings& camera() const { return camera_; }
   RunningState& running() { return running_; }
   FrameState& stateOf(int64_t frame) { return frames_[frame % frames_.size()].state; }
 

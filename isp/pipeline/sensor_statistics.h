@@ -21,6 +21,8 @@ public:
   void open(int64_t frame, const FrameControls& controls);
   /// `totals` were measured on this frame, or on one a multiple of kFramesInFlight before it.
   void read(int64_t frame, std::span<const uint8_t> totals, Statistics& statistics) const;
+  /// What it covers, as shares of the sensor's frame.
+  const std::array<float, 4>& window() const { return window_; }
   void takeOver(const SensorStatistics& old) { conditions_ = old.conditions_; }
 
 private:

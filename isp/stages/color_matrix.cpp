@@ -1,6 +1,8 @@
 // The colour correction matrix (CCM). A sensor's filters overlap more than sRGB's primaries do, and by how
 // much depends on the light, so the profile's matrices are blended for the colour temperature that AWB found.
 
+#include <cmath>
+
 #include "isp/image/color.h"
 #include "isp/stages/stage_support.h"
 
@@ -41,6 +43,10 @@ public:
     for (size_t i = 0; i < numbers.size(); ++i)
       numbers[i] = matrix.rows[i / 3][i % 3];
     resolve("matrix", numbers);
+    // From the channels as they are, since the matrix would only add noise to a grey.
+    constexpr Vector3 kGrey{0.25f, 0.5f, 0.25f};
+    for (size_t i = 0; i < numbers.size() && !isTrim_; ++i)
+      matrix.rows[i / 3][i % 3] = std::lerp(numbers[i], kGrey[i % 3], frame.desaturation);
     kernel_ = affineParams({matrix});
     frame.noise.mix(matrix);
   }

@@ -90,6 +90,8 @@ void configuration(const std::string& bytes) {
   for (const config::Section& sink : config.sinks)
     config::makeSink(sink);
   plan(config);
+  DayNightSection::from(config.dayNight);
+  makeFocusSettings(config.focus);
 }
 
 void savedTuning(const std::string& bytes) {
@@ -178,6 +180,7 @@ public:
   Reloaded reload() override { return {}; }
   std::string save() override { return {}; }
   void revert(Revert /*what*/) override {}
+  void focus() override {}
   std::shared_ptr<Watch> watch(const WatchOptions& /*options*/) override { return std::make_unique<Blind>(); }
 
 private:

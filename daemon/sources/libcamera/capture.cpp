@@ -17,6 +17,7 @@
 
 #include "daemon/devices/device_node.h"
 #include "daemon/devices/usable_exposure.h"
+#include "daemon/sources/libcamera/handler_autofocus.h"
 #include "daemon/sources/libcamera/manager.h"
 #include "daemon/sources/libcamera/raw_stream.h"
 #include "isp/base/error.h"
@@ -49,6 +50,7 @@ public:
   const LibcameraStream& stream() const override { return stream_; }
   void setExposure(const ExposureRequest& request) override;
   float allowFramesUpTo(float ms) override;
+  CameraAutofocus* autofocus() override { return autofocus_ ? &*autofocus_ : nullptr; }
   void start() override;
   bool waitForFrame(std::chrono::milliseconds timeout) override;
   FrameMetadata read(std::span<uint8_t> frame) override;
@@ -75,6 +77,7 @@ private:
   std::vector<std::unique_ptr<lc::Request>> requests_;
   std::vector<std::shared_ptr<Pages>> mappings_;  ///< By each request's cookie.
   lc::ControlList unsent_{lc::controls::controls};
+  std::optional<HandlerAutofocus> autofocus_;
   // Frame durations, or 0 if the handler takes none.
   int64_t fullRateUs_ = 0;
   int64_t longestPossibleUs_ = 0;
@@ -97,6 +100,11 @@ Capture::Capture(const LibcameraRequest& request)
   if (const std::optional<std::string> path = manager_.videoNodeOf(*camera_))
     node_.emplace(*path);
   adoptControls(request.requested.fps.value_or(v4l2::kDefaultRate));
+  if (HandlerAutofocus::isAmong(camera_->controls())) {
+    autofocus_.emplace(camera_->controls(),
+                       camera_->properties().get(lc::properties::ScalerCropMaximum).value_or(lc::Rectangle()),
+                       unsent_);
+  }
   camera_->requestCompleted.connect(this, &Capture::onCompleted);
 }
 
@@ -259,6 +267,8 @@ CapturedBuffer Capture::takeNewest() {
                                usableGain(request.metadata().get(lc::controls::AnalogueGain).value_or(1.0f)),
                                lastSequence_ && sequence != *lastSequence_ + 1};
   lastSequence_ = sequence;
+  if (autofocus_)
+    autofocus_->follow(request.metadata());
   return {pages, metadata};
 }
 

@@ -38,6 +38,7 @@ public:
 
   // As in Source.
   virtual float allowFramesUpTo(float ms) = 0;
+  virtual CameraAutofocus* autofocus() = 0;
   virtual void start() = 0;
   virtual bool waitForFrame(std::chrono::milliseconds timeout) = 0;
   virtual FrameMetadata read(std::span<uint8_t> frame) = 0;

@@ -3,10 +3,12 @@
 
 #include <algorithm>
 
+#include "daemon/devices/lens.h"
 #include "daemon/devices/sensor_controls.h"
 #include "daemon/sources/camera_settings.h"
 #include "daemon/sources/libcamera/capture.h"
 #include "daemon/sources/registry.h"
+#include "daemon/sources/v4l2/media_graph.h"
 #include "isp/base/error.h"
 #include "isp/base/log.h"
 #include "isp/base/text.h"
@@ -34,6 +36,8 @@ public:
   std::optional<CapturedBuffer> borrowBuffer() override;
   void requestExposure(const ExposureRequest& request) override;
   float allowFramesUpTo(float ms) override;
+  void moveLens(float position) override;
+  CameraAutofocus* autofocus() override { return capture_->autofocus(); }
 
 private:
   bool flipSensor(const std::string& subdevice) const;
@@ -45,6 +49,7 @@ private:
   std::unique_ptr<LibcameraCapture> capture_;
   float slowestMs_ = 0;
   std::optional<SensorControls> sensor_;  ///< Drives the sensor if the pipeline handler has no controls.
+  std::optional<Lens> lens_;              ///< If it has no AF.
 };
 
 Params LibcameraSource::params() {
@@ -92,6 +97,9 @@ StreamInfo LibcameraSource::open() {
   if (settings_.missesSize(info.format.size) || settings_.missesRate(info.fps))
     log::warnOnce("{} gives {} at {:.4g} fps, its nearest to what was asked for", stream.model,
                   toString(info.format.size), info.fps.value());
+  lens_ = subdevice && !autofocus() ? Lens::open(v4l2::findLensOf(*subdevice)) : std::nullopt;
+  if (lens_)
+    info.lensPosition = lens_->position();
   return info;
 }
 
@@ -133,6 +141,11 @@ float LibcameraSource::allowFramesUpTo(float ms) {
   if (!settings_.exposure.ms)
     slowestMs_ = sensor_ ? sensor_->allowFramesUpTo(ms) : capture_->allowFramesUpTo(ms);
   return slowestMs_;
+}
+
+void LibcameraSource::moveLens(float position) {
+  if (lens_)
+    lens_->moveTo(position);
 }
 
 void LibcameraSource::requestExposure(const ExposureRequest& request) {

@@ -1,5 +1,7 @@
 target_sources(daemon PRIVATE
   backdrop.cpp
+  defocus.cpp
+  lighting.cpp
   sensor_model.cpp
   shapes.cpp
   simulated_source.cpp

@@ -3,6 +3,8 @@
 #include <map>
 
 #include "daemon/sources/simulated/backdrop.h"
+#include "daemon/sources/simulated/defocus.h"
+#include "daemon/sources/simulated/lighting.h"
 #include "daemon/sources/simulated/random.h"
 #include "daemon/sources/simulated/sensor_model.h"
 #include "daemon/sources/simulated/still_life.h"
@@ -43,6 +45,16 @@ struct Settings {
   float gain = 8;
   int exposureDelay = 2;
   int gainDelay = 1;
+  float daySeconds = 0;
+  float headlights = 0;
+  float infrared = 1;
+  bool irCut = true;
+  bool lamp = false;
+  float lampLux = 60;
+  bool focusMotor = false;
+  float lens = 0.2f;
+  float subject = 0.55f;
+  float defocus = 16;
 };
 
 struct HotPixel {
@@ -59,6 +71,11 @@ public:
   float allowFramesUpTo(float ms) override {
     return longestFrameMs_ = std::min(ms, static_cast<float>(kExposureMs.max));
   }
+  void moveLens(float position) override { settings_.lens = position; }
+  void setNight(bool night) override {
+    settings_.irCut = !night;
+    settings_.lamp = night;
+  }
 
 private:
   bool isMono() const { return format_.pixel.model == ColorModel::Mono; }
@@ -68,7 +85,11 @@ private:
   Grid shakenView(double seconds) const;
 
   // The steps from the scene to a row of counts.
-  void gatherLight(int y, const Grid& view, const Drawing& changing);
+  void gatherLight(int y, std::array<int, 2> channels, const Grid& view, const Drawing& changing,
+                   std::span<float> row) const;
+  void focusLight(const Grid& view, const Drawing& changing);
+  void takeRow(int y, std::array<int, 2> channels, const Grid& view, const Drawing& changing,
+               std::span<float> row) const;
   void expose(int y, const FrameMetadata& metadata);
   void digitise(float gain, Random& random);
 
@@ -85,7 +106,10 @@ private:
   double sceneSeconds_ = 0;
   std::map<uint64_t, float> pendingExposureMs_;  ///< By the frame that each request acts on.
   std::map<uint64_t, float> pendingGain_;
+  std::array<float, 2> earlierLens_{};         ///< The settings for the last frame, and for the one before.
+  std::array<std::vector<float>, 3> focused_;  ///< Each channel's whole picture, with a focus motor.
   std::vector<float> signal_;
+  std::vector<float> red_;  ///< Under every pixel of the row, while the IR-cut filter is out.
   std::vector<uint16_t> counts_;
 };
 
@@ -111,6 +135,18 @@ Params SimulatedSource::params() {
       Param("exposure_delay", &s.exposureDelay, {1, 16}, "Frames until a requested exposure acts.")
           .rebuilds(),
       Param("gain_delay", &s.gainDelay, {1, 16}, "Frames until a requested gain acts.").rebuilds(),
+      Param("day_s", &s.daySeconds, {0, 1e6},
+            "The length of a day that has `light` at noon; 0 for steady light."),
+      Param("headlights", &s.headlights, {0, 100000}, "The light from passing cars, in lux."),
+      Param("infrared", &s.infrared, {0, 100}, "The infrared that comes with `light`, as a share of it."),
+      Param("ir_cut", &s.irCut, "Whether the IR-cut filter is in. `day_night` switches it."),
+      Param("lamp", &s.lamp, "Whether the infrared lamp is on. `day_night` switches it."),
+      Param("lamp_lux", &s.lampLux, {0, 100000},
+            "The visible light that would give as much green as the lamp."),
+      Param("focus_motor", &s.focusMotor, "Without one, everything is sharp.").rebuilds(),
+      Param("lens", &s.lens, {0, 1}, "Where the lens starts.").rebuilds(),
+      Param("subject", &s.subject, {0, 1}, "The lens position at which the scene is sharp."),
+      Param("defocus", &s.defocus, {0, 256}, "The blur with the lens its whole travel off, in pixels."),
   };
 }
 
@@ -130,7 +166,11 @@ StreamInfo SimulatedSource::open() {
   response_ = isMono() ? Matrix3{{kLuminance, kLuminance, kLuminance}} : crosstalk();
   backdrop_ = std::make_unique<Backdrop>(stillLife(), viewOfScene(format.size), settings_.shake, response_);
   signal_.resize(format.size.width);
+  red_.resize(format.size.width);
   counts_.resize(format.size.width);
+  for (std::vector<float>& plane : focused_)
+    plane.resize(settings_.focusMotor ? format.size.area() : 0);
+  earlierLens_.fill(settings_.lens);
 
   hotPixelsByRow_.clear();
   Random random(settings_.seed, kHotPixelStream);
@@ -152,6 +192,8 @@ StreamInfo SimulatedSource::open() {
   info.exposure = {static_cast<float>(kExposureMs.min),
                    static_cast<float>(std::clamp(frameSeconds_ * 1e3, kExposureMs.min, kExposureMs.max)),
                    static_cast<float>(kGain.min), static_cast<float>(kGain.max)};
+  if (settings_.focusMotor)
+    info.lensPosition = settings_.lens;
   return info;
 }
 
@@ -186,8 +228,12 @@ std::optional<FrameMetadata> SimulatedSource::read(std::span<uint8_t> frame) {
     changing.insert(changing.begin(), backlight(settings_.backlight));
   Random random(settings_.seed, kFirstFrameStream + sequence_);
   const size_t rowBytes = format_.pixel.rowBytes(format_.size.width);
+  if (settings_.focusMotor)
+    focusLight(view, changing);
   for (int y = 0; y < format_.size.height; ++y) {
-    gatherLight(y, view, changing);
+    takeRow(y, channelsOf(y), view, changing, signal_);
+    if (!settings_.irCut)
+      takeRow(y, {0, 0}, view, changing, red_);
     expose(y, metadata);
     digitise(metadata.analogueGain, random);
     packRow(format_.pixel, counts_, frame.subspan(y * rowBytes, rowBytes));
@@ -220,13 +266,36 @@ Grid SimulatedSource::shakenView(double seconds) const {
   return view;
 }
 
-void SimulatedSource::gatherLight(int y, const Grid& view, const Drawing& changing) {
-  const std::array<int, 2> channels = channelsOf(y);
-  backdrop_->sampleRow(y, channels, signal_);
+void SimulatedSource::gatherLight(int y, std::array<int, 2> channels, const Grid& view,
+                                  const Drawing& changing, std::span<float> row) const {
+  backdrop_->sampleRow(y, channels, row);
   view.paintRow(changing, y, [&](int x, const Paint& paint) {
     const Vector3& filter = response_.rows[channels[x & 1]];
-    signal_[x] = signal_[x] * paint.keep + dot(filter, {paint.add.r, paint.add.g, paint.add.b});
+    row[x] = row[x] * paint.keep + dot(filter, {paint.add.r, paint.add.g, paint.add.b});
   });
+}
+
+void SimulatedSource::focusLight(const Grid& view, const Drawing& changing) {
+  // The frame after a request is exposed already, and the lens is on its way during the next.
+  const float position = (earlierLens_[0] + earlierLens_[1]) / 2;
+  earlierLens_ = {settings_.lens, earlierLens_[0]};
+  const size_t width = format_.size.width;
+  for (int channel = 0; channel < 3; ++channel) {
+    const std::span plane(focused_[channel]);
+    for (int y = 0; y < format_.size.height; ++y)
+      gatherLight(y, {channel, channel}, view, changing, plane.subspan(y * width, width));
+    defocus(plane, format_.size, settings_.defocus * std::abs(position - settings_.subject));
+  }
+}
+
+void SimulatedSource::takeRow(int y, std::array<int, 2> channels, const Grid& view, const Drawing& changing,
+                              std::span<float> row) const {
+  if (!settings_.focusMotor) {
+    gatherLight(y, channels, view, changing, row);
+    return;
+  }
+  for (size_t x = 0; x < row.size(); ++x)
+    row[x] = focused_[channels[x & 1]][y * row.size() + x];
 }
 
 void SimulatedSource::expose(int y, const FrameMetadata& metadata) {
@@ -235,8 +304,10 @@ void SimulatedSource::expose(int y, const FrameMetadata& metadata) {
       (static_cast<double>(metadata.sequence) + kReadoutShare * y / height) * frameSeconds_ + stretchSeconds_;
   const float flicker =
       flickerLevel(settings_.flickerHz, settings_.flickerDepth, readAt, metadata.exposureMs / 1e3);
-  const float scale =
-      settings_.lux * flicker * metadata.exposureMs * metadata.analogueGain / kSaturatingExposure;
+  const auto scaleOf = [&](float lux) {
+    return lux * metadata.exposureMs * metadata.analogueGain / kSaturatingExposure;
+  };
+  const float scale = scaleOf(settings_.lux * daylightShare(readAt, settings_.daySeconds) * flicker);
   const Vector3 white = whiteResponse(settings_.kelvin);
   const LensShading lens(settings_.shading);
   const std::array<int, 2> channels = channelsOf(y);
@@ -245,8 +316,16 @@ void SimulatedSource::expose(int y, const FrameMetadata& metadata) {
   for (int x = 0; x < width; ++x) {
     const Point offset = (Point{x + 0.5f, y + 0.5f} - centre) * perRadius;
     const int channel = channels[x & 1];
-    signal_[x] *=
-        scale * white[channel] * lens.transmission(channel, offset.x * offset.x + offset.y * offset.y);
+    const float radiusSquared = offset.x * offset.x + offset.y * offset.y;
+    float visible = scale;
+    if (settings_.headlights > 0)
+      visible += scaleOf(settings_.headlights * headlightShare(readAt, static_cast<float>(x) / width));
+    signal_[x] *= visible * white[channel] * lens.transmission(channel, radiusSquared);
+    if (settings_.irCut)
+      continue;
+    const float lamp = settings_.lamp ? scaleOf(settings_.lampLux * lampShare(radiusSquared)) : 0;
+    signal_[x] += infraredReflectance(red_[x]) * (scale * settings_.infrared + lamp) *
+                  kInfraredResponse[channel] * lens.transmission(1, radiusSquared);
   }
   for (auto [hot, end] = hotPixelsByRow_.equal_range(y); hot != end; ++hot)
     signal_[hot->second.x] += hot->second.leak;

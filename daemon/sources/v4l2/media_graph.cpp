@@ -12,6 +12,7 @@
 #include "daemon/devices/udev.h"
 #include "daemon/sources/v4l2/routing.h"
 #include "isp/base/error.h"
+#include "isp/base/log.h"
 
 namespace ispd::v4l2 {
 namespace {
@@ -42,8 +43,8 @@ Topology readTopology(const DeviceNode& media) {
   return topology;
 }
 
-/// Every pad, by its id.
-std::map<uint32_t, Pad> padsOf(const Topology& topology) {
+/// The device nodes, by their entities' ids.
+std::map<uint32_t, std::string> nodesOf(const Topology& topology) {
   std::map<dev_t, std::string> paths;
   for (const UdevDevice& device : findDevices("video4linux", "*"))
     paths[device.number] = device.node;
@@ -55,6 +56,12 @@ std::map<uint32_t, Pad> padsOf(const Topology& topology) {
     if ((link.flags & MEDIA_LNK_FL_LINK_TYPE) == MEDIA_LNK_FL_INTERFACE_LINK)
       nodes[link.sink_id] = interfaces[link.source_id];
   }
+  return nodes;
+}
+
+/// Every pad, by its id.
+std::map<uint32_t, Pad> padsOf(const Topology& topology) {
+  std::map<uint32_t, std::string> nodes = nodesOf(topology);
   std::map<uint32_t, std::string> names;
   for (const media_v2_entity& entity : topology.entities)
     names[entity.id] = entity.name;
@@ -95,6 +102,23 @@ std::vector<uint32_t> padIndices(const Topology& topology, uint32_t entity, uint
       indices.push_back(pad.index);
   }
   return indices;
+}
+
+std::optional<std::string> lensIn(const Topology& topology, const std::string& sensorNode) {
+  // Ubuntu 22.04's headers lack MEDIA_LNK_FL_ANCILLARY_LINK.
+  constexpr uint32_t kAncillaryLink = 2U << 28;
+  std::map<uint32_t, std::string> nodes = nodesOf(topology);
+  for (const media_v2_link& link : topology.links) {
+    if ((link.flags & MEDIA_LNK_FL_LINK_TYPE) != kAncillaryLink || nodes[link.source_id] != sensorNode)
+      continue;
+    // A flash is linked in the same way.
+    const auto entity =
+        std::ranges::find(topology.entities, link.sink_id, [](const auto& own) { return own.id; });
+    if (entity != topology.entities.end() && entity->function == MEDIA_ENT_F_LENS &&
+        !nodes[link.sink_id].empty())
+      return nodes[link.sink_id];
+  }
+  return std::nullopt;
 }
 
 }  // namespace
@@ -276,6 +300,18 @@ bool MediaGraph::isBehindProcessor(const std::string& videoNode) const {
   return std::ranges::any_of(links_, [&](const Link& link) {
     return link.sink.node == videoNode && (!link.source.node.empty() || readsMemory(link.source.entity));
   });
+}
+
+std::optional<std::string> findLensOf(const std::string& sensorNode) {
+  for (const UdevDevice& media : findDevices("media", "media*")) {
+    try {
+      if (std::optional<std::string> lens = lensIn(readTopology(DeviceNode(media.node)), sensorNode))
+        return lens;
+    } catch (const Error& error) {
+      log::debug("looking for a lens: {}", error.what());
+    }
+  }
+  return std::nullopt;
 }
 
 }  // namespace ispd::v4l2

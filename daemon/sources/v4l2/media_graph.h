@@ -79,4 +79,7 @@ private:
   std::vector<uint32_t> videoNodes_;
 };
 
+/// The sub-device of the lens that a media graph links to this sensor's, as kernels have done since 5.19.
+std::optional<std::string> findLensOf(const std::string& sensorNode);
+
 }  // namespace ispd::v4l2

@@ -2,6 +2,7 @@
 #include <cmath>
 #include <set>
 
+#include "daemon/devices/lens.h"
 #include "daemon/devices/sensor_controls.h"
 #include "daemon/files/encoding_choice.h"
 #include "daemon/files/sample_depth.h"
@@ -43,6 +44,7 @@ public:
   std::optional<CapturedBuffer> borrowBuffer() override;
   void requestExposure(const ExposureRequest& request) override;
   float allowFramesUpTo(float ms) override;
+  void moveLens(float position) override;
 
 private:
   // The steps of open().
@@ -67,6 +69,7 @@ private:
   Camera camera_;
   std::unique_ptr<VideoNode> node_;
   std::unique_ptr<SensorControls> sensor_;
+  std::optional<Lens> lens_;
   bool isJetson_ = false;
   CaptureFormat format_;
   Fraction fps_;
@@ -127,7 +130,10 @@ StreamInfo V4l2Source::open() {
   if (frame.isRaw()) {
     sensor_->warnOfMissingFacts();
     info.exposure = settings_.exposure.narrow(sensor_->limits());
+    lens_ = camera_.route ? Lens::open(findLensOf(camera_.route->sensor().node)) : std::nullopt;
   }
+  if (lens_)
+    info.lensPosition = lens_->position();
   return info;
 }
 
@@ -224,6 +230,11 @@ void V4l2Source::requestExposure(const ExposureRequest& request) {
 
 float V4l2Source::allowFramesUpTo(float ms) {
   return format_.frame.isRaw() && !settings_.exposure.ms ? sensor_->allowFramesUpTo(ms) : 0;
+}
+
+void V4l2Source::moveLens(float position) {
+  if (lens_)
+    lens_->moveTo(position);
 }
 
 uint64_t V4l2Source::framesBetween(CaptureQueue::Arrival earlier, CaptureQueue::Arrival later) const {

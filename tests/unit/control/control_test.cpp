@@ -58,6 +58,7 @@ public:
   std::vector<FileInUse> files() const override { return {}; }
   Reloaded reload() override { return {.needsRestart = {"source.size"}}; }
   std::string save() override { throw Error("the disk is full"); }
+  void focus() override {}
   void revert(Revert what) override { reverted = what; }
 
   std::shared_ptr<Watch> watch(const WatchOptions& /*options*/) override {

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "isp/control/sharpness.h"
+
+namespace ispd {
+
+/// One search for the sharpest lens position. It steps outwards until the contrast has clearly fallen on both
+/// sides of the best, and then closes in by parabolas.
+class FocusSearch {
+public:
+  struct Step {
+    enum class Kind { Try, Found, Failed };
+
+    Kind kind;
+    float position;  ///< After a failure, where the search began.
+  };
+
+  /// Takes what was measured with the lens at rest, and says where it goes next.
+  Step add(float position, const Sharpness& sharpness);
+
+private:
+  struct Sample {
+    float position;
+    float contrast;
+    float error;
+  };
+
+  bool isClearlyUnder(const Sample& sample, const Sample& best) const;
+  std::optional<float> stepOutwards(size_t best);
+  Step closeIn(size_t best) const;
+
+  std::vector<Sample> samples_;  ///< By position.
+  float start_ = 0;
+  float stride_ = 0.1f;
+};
+
+}  // namespace ispd
