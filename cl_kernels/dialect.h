@@ -67,6 +67,13 @@ typedef unsigned int uint;
     if (i < (count))
 #endif
 
+// Intel's SPIR-V reader forgets a function's unrolling pragmas when it meets a call to one that it has not
+// read yet, and arrays then stay in memory. `used` has Clang write functions in their order, callees first.
+#if defined(cl_intel_subgroups) && LANES == 1
+#undef INLINE
+#define INLINE static inline __attribute__((always_inline, used))
+#endif
+
 // Mesa's nir_opt_dead_write_vars does not count a memcpy as a read. In an unrolled loop it thus drops all but
 // the last turn's stores to a structure that is passed by value. Rusticl ignores `unroll 1`, so the count is
 // hidden from it: launches have two dimensions, and the third index is 0.

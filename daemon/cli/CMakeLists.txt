@@ -5,6 +5,7 @@ add_executable(ispd
   bench.cpp
   bench_feeder.cpp
   bench_input.cpp
+  bench_kernels.cpp
   bench_report.cpp
   bench_subject.cpp
   calibrate.cpp

@@ -1,4 +1,5 @@
 #include "daemon/cli/bench_feeder.h"
+#include "daemon/cli/bench_kernels.h"
 #include "daemon/cli/bench_report.h"
 #include "daemon/cli/bench_subject.h"
 #include "daemon/cli/commands.h"
@@ -56,6 +57,8 @@ void bench(const ChainOptions& chain, const BenchOptions& options) {
   const BenchSubject subject(chain, options.flow);
   const compute::DeviceRequest request = config::makeDeviceRequest(subject.config().compute);
   Plan plan = subject.plan();
+  if (options.kernelFolder)
+    return writeKernels(plan, *options.kernelFolder);
   const std::shared_ptr<compute::Device> device = compute::openDevice(request);
   const auto lengthOr = [&](Length usual) { return options.frames ? Length{*options.frames} : usual; };
 

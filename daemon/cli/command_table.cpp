@@ -205,7 +205,9 @@ Command CommandTable::benchCommand() {
        flag("--autotune", "Try launch configurations, and keep the fastest for later runs", bench_.autotune),
        frames("Measure this many frames, not about a second's worth", bench_.frames),
        flag("--json", "Print JSON", bench_.json),
-       flag("--flow", "Measure dense flow alone, at full resolution", bench_.flow)},
+       flag("--flow", "Measure dense flow alone, at full resolution", bench_.flow),
+       {"--write-kernels", "FOLDER", "Write each pass's source for offline compilers instead",
+        into(bench_.kernelFolder)}},
       [this] { bench(chain_, bench_); }};
 }
 

@@ -66,6 +66,7 @@ struct BenchOptions {
   bool json = false;
   bool flow = false;
   bool autotune = false;
+  std::optional<std::string> kernelFolder;
 };
 
 void process(const ProcessOptions& files, const ChainOptions& chain, const StreamOptions& options);

@@ -14,6 +14,9 @@ enum class Backend { Auto, OpenCl, Cuda };
 /// In order of preference. A software GPU, such as llvmpipe, takes a GPU's launches and runs them on the CPU.
 enum class DeviceKind { IntegratedGpu, DiscreteGpu, Cpu, SoftwareGpu };
 
+/// The makers whose GPUs have launch configurations of their own.
+enum class Vendor { Other, Nvidia, Intel, Amd };
+
 /// Whether kernels work in the host's memory. Auto is for all but discrete GPUs; Never pins none either.
 enum class Sharing { Auto, Always, Never };
 
@@ -30,11 +33,14 @@ const char* nameOf(MemoryPath path);
 struct DeviceInfo {
   Backend backend = Backend::OpenCl;
   DeviceKind kind = DeviceKind::Cpu;
+  Vendor vendor = Vendor::Other;
   std::string name;
   std::string driver;
   size_t memoryBytes = 0;
   size_t localMemoryBytes = 0;
   int maxGroupItems = 0;
+  /// Whether it works on two 16-bit floats at once.
+  bool halfPrecision = false;
   int vectorFloats = 1;  ///< What one of its instructions works on.
   int index = 0;         ///< Among the devices of its back end.
   Sharing sharing = Sharing::Auto;

@@ -1,6 +1,7 @@
 #include "isp/pipeline/kernel_source.h"
 
 #include <algorithm>
+#include <bit>
 #include <cctype>
 #include <set>
 
@@ -24,6 +25,10 @@ Promises promisesOf(const Plane& plane, const Work& work, const LaunchConfig& co
     return {};
   return {.aligned = plane.aligned(),
           .wholeBlocks = !work.points && plane.size().width % 4 == 0 && plane.size().height % 2 == 0};
+}
+
+int halvings(int subsampling) {
+  return std::countr_zero(static_cast<unsigned>(subsampling));
 }
 
 kernel::Geometry kernelGeometry(const Geometry& at) {
@@ -73,8 +78,8 @@ public:
                           "{11:d}, {12:d}}}}}",
                           name, layout.channels, static_cast<int>(layout.packing), layout.bits, layout.step,
                           layout.positions[0], layout.positions[1], layout.positions[2], layout.planar,
-                          layout.subsampling.width - 1, layout.subsampling.height - 1, promises.aligned,
-                          promises.wholeBlocks));
+                          halvings(layout.subsampling.width), halvings(layout.subsampling.height),
+                          promises.aligned, promises.wholeBlocks));
     std::string upper = name;
     std::transform(name.begin(), name.end(), upper.begin(), [](unsigned char c) { return std::toupper(c); });
     define("HAS_" + upper, 1);
@@ -144,8 +149,10 @@ KernelSource generateSource(const Pass& pass, const LaunchConfig& config) {
   writer.define("LANES", config.lanes);
   writer.define("GROUP_ITEMS", config.groupItems);
   writer.define("TILE_WIDTH", config.tile.width);
-  writer.define("TILE_HEIGHT", config.tile.height);
+  writer.define("TILE_HEIGHT", config.tile.height / packOf(config));
   writer.define("BLOCK_ROWS", config.blockRows);
+  writer.define("PACK", packOf(config));
+  writer.define("FEW_REGISTERS", config.fewRegisters);
   writer.define("HALO", pass.work.halo);
   writer.define("TILE_LAYERS", pass.work.layers);
   for (const auto& [name, value] : pass.defines)

@@ -96,6 +96,10 @@ size_t tileBytes(const Work& work, const LaunchConfig& config) {
 
 }  // namespace
 
+int pixelsInJob(const Work& work, const LaunchConfig& config) {
+  return work.points || !work.items.empty() ? 1 : 4 * config.blockRows * packOf(config);
+}
+
 bool fitsLocalMemory(const Work& work, const LaunchConfig& config, const compute::DeviceInfo& device) {
   // Some drivers keep a few bytes for themselves.
   constexpr size_t kReserve = 64;

@@ -15,6 +15,8 @@ struct Work {
   int layers = 0;
   /// For a kernel that is faster on blocks of four rows: the values that such a block works on at once.
   int tallBlockValues = 0;
+  /// For a kernel that is written with cl_kernels/packed.h.
+  bool packed = false;
   /// For a kernel that has no lanes and no blocks: its grid of work-items.
   Size items;
   /// Whether a whole work-group shares the work of each of those.
@@ -38,9 +40,21 @@ struct LaunchConfig {
   int groupItems = 1;
   Size tile;
   int blockRows = 2;
+  /// See cl_kernels/packed.h.
+  bool halfPrecision = false;
+  /// Whether a kernel should read local memory again rather than keep more than about 100 values.
+  bool fewRegisters = false;
 
   bool operator==(const LaunchConfig&) const = default;
 };
+
+/// The pixels that share a register.
+inline int packOf(const LaunchConfig& config) {
+  return config.halfPrecision ? 2 : 1;
+}
+
+/// The pixels that a GPU's work-item takes at a time.
+int pixelsInJob(const Work& work, const LaunchConfig& config);
 
 bool fitsLocalMemory(const Work& work, const LaunchConfig& config, const compute::DeviceInfo& device);
 

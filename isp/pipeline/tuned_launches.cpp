@@ -42,12 +42,12 @@ std::string toString(const LaunchConfig& config) {
 std::vector<LaunchConfig> candidateLaunches(const Work& work, const compute::DeviceInfo& device) {
   // The rows of a block stay as they are: sums are shared between them, so they decide the rounding.
   std::vector<LaunchConfig> configs{chooseLaunch(work, device)};
-  const int pixelsInJob = work.points || !work.items.empty() ? 1 : 4 * configs.front().blockRows;
+  const int pixels = pixelsInJob(work, configs.front());
   for (const auto& [tile, turns] : tilingsFor(work, device.kind)) {
     LaunchConfig config = configs.front();
     config.tile = tile;
     if (device.kind != compute::DeviceKind::Cpu)
-      config.groupItems = std::min(tile.width * tile.height / (pixelsInJob * turns), device.maxGroupItems);
+      config.groupItems = std::min(tile.width * tile.height / (pixels * turns), device.maxGroupItems);
     if (fitsLocalMemory(work, config, device) &&
         std::find(configs.begin(), configs.end(), config) == configs.end())
       configs.push_back(config);

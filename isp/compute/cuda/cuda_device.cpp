@@ -247,11 +247,15 @@ std::vector<DeviceInfo> listCudaDevices() {
     list.push_back(
         {.backend = Backend::Cuda,
          .kind = attribute(device, cuda::kIntegrated) ? DeviceKind::IntegratedGpu : DeviceKind::DiscreteGpu,
+         .vendor = Vendor::Nvidia,
          .name = name.data(),
          .driver = fmt::format("CUDA {}.{}, NVRTC {}", version / 1000, version % 1000 / 10, nvrtc::version()),
          .memoryBytes = memory,
          .localMemoryBytes = static_cast<size_t>(attribute(device, cuda::kMaxSharedMemoryPerBlock)),
          .maxGroupItems = attribute(device, cuda::kMaxThreadsPerBlock),
+         // Before Volta, only Jetsons have it at full rate.
+         .halfPrecision =
+             attribute(device, cuda::kCapabilityMajor) >= 7 || attribute(device, cuda::kIntegrated),
          .index = index});
   }
   return list;

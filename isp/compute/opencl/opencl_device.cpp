@@ -40,8 +40,17 @@ Object create(const char* action, Args&&... args) {
   return object;
 }
 
-bool isNvidia(const cl::Device& device) {
-  return device.getInfo<CL_DEVICE_VENDOR_ID>() == 0x10de;
+Vendor vendorOf(const cl::Device& device) {
+  switch (device.getInfo<CL_DEVICE_VENDOR_ID>()) {
+  case 0x10de:
+    return Vendor::Nvidia;
+  case 0x8086:
+    return Vendor::Intel;
+  case 0x1002:
+    return Vendor::Amd;
+  default:
+    return Vendor::Other;
+  }
 }
 
 std::string platformOf(const cl::Device& device) {
@@ -227,7 +236,9 @@ public:
   }
 
   std::unique_ptr<Queue> createQueue() override { return std::make_unique<ClQueue>(newQueue()); }
-  std::unique_ptr<Event> createEvent() override { return std::make_unique<ClEvent>(isNvidia(device_)); }
+  std::unique_ptr<Event> createEvent() override {
+    return std::make_unique<ClEvent>(info_.vendor == Vendor::Nvidia);
+  }
   std::unique_ptr<Timer> createTimer() override { return std::make_unique<ClTimer>(); }
 
   std::string buildOptions() const override {
@@ -300,7 +311,7 @@ private:
     size_t items = 0;
     check(kernel->kernel.getWorkGroupInfo(device_, CL_KERNEL_WORK_GROUP_SIZE, &items), "query a kernel");
     // NVIDIA's compiler fits a kernel's registers to its required size, while the query may say 256 for any.
-    if (!isNvidia(device_))
+    if (info_.vendor != Vendor::Nvidia)
       kernel->maxGroupItems = static_cast<int>(items);
     return kernel;
   }
@@ -346,6 +357,16 @@ int maxGroupItemsOf(const cl::Device& device) {
                                    device.getInfo<CL_DEVICE_MAX_WORK_ITEM_SIZES>().at(0)));
 }
 
+bool hasHalfPrecision(const cl::Device& device) {
+  // NVIDIA's runtime leaves the extension out, but takes the instructions as PTX.
+  if (vendorOf(device) == Vendor::Nvidia) {
+    cl_uint major = 0;
+    device.getInfo(CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV, &major);
+    return major >= 7;
+  }
+  return device.getInfo<CL_DEVICE_EXTENSIONS>().find("cl_khr_fp16") != std::string::npos;
+}
+
 DeviceKind kindOf(const cl::Device& device) {
   // It says that it is a CPU or a GPU, as RUSTICL_DEVICE_TYPE tells it to.
   if (device.getInfo<CL_DEVICE_NAME>().find("llvmpipe") != std::string::npos)
@@ -363,11 +384,13 @@ std::vector<DeviceInfo> listOpenClDevices() {
   for (const cl::Device& device : nativeDevices()) {
     list.push_back({.backend = Backend::OpenCl,
                     .kind = kindOf(device),
+                    .vendor = vendorOf(device),
                     .name = std::string(trim(device.getInfo<CL_DEVICE_NAME>())),
                     .driver = device.getInfo<CL_DRIVER_VERSION>(),
                     .memoryBytes = device.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>(),
                     .localMemoryBytes = device.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>(),
                     .maxGroupItems = maxGroupItemsOf(device),
+                    .halfPrecision = hasHalfPrecision(device),
                     .vectorFloats = vectorFloatsOf(device),
                     .index = static_cast<int>(list.size())});
   }
