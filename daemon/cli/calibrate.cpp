@@ -1,6 +1,9 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "daemon/calibration/known_levels.h"
+#include "daemon/calibration/procedure.h"
+#include "daemon/calibration/profile_update.h"
 #include "daemon/cli/calibrate_gain.h"
 #include "daemon/cli/calibrate_source.h"
 #include "daemon/cli/commands.h"
@@ -8,51 +11,46 @@
 #include "daemon/files/picture.h"
 #include "daemon/sensors/lookup.h"
 #include "daemon/sensors/profile_file.h"
-#include "daemon/settings/factory.h"
+#include "daemon/sensors/unit_data.h"
 #include "daemon/settings/job.h"
 #include "isp/base/log.h"
 #include "isp/base/text.h"
-#include "isp/calibration/calibration.h"
-#include "isp/stages/registry.h"
 
 namespace ispd::cli {
 namespace {
 
 namespace fs = std::filesystem;
-using namespace calibration;
-
-enum class Subject { Gain, Dark, Flat, Chart };
 
 /// The command's own options, checked.
-struct CalibrationRequest {
-  Subject subject = Subject::Dark;
-  ChartCorners corners{};
-  std::optional<float> kelvin;
-  std::optional<float> gain;
+struct CalibrateRequest : CalibrationRequest {
+  bool isGain = false;
   std::string report;
 
-  explicit CalibrationRequest(const CalibrateOptions& options) {
+  explicit CalibrateRequest(const CalibrateOptions& options) {
+    enum class Word { Gain, Dark, Flat, Chart } word{};
     std::vector<float> numbers;
-    const Params params{{"subject", &subject, {"gain", "dark", "flat", "chart"}, ""},
+    const Params params{{"subject", &word, {"gain", "dark", "flat", "chart"}, ""},
                         {"--corners", &numbers, {8, 8}, {-1e6, 1e6}, ""},
-                        {"--temperature", &kelvin, {1500, 20000}, ""},
+                        {"--temperature", &kelvin, kKelvins, ""},
                         {"--gain", &gain, {1, 1024}, ""}};
     for (const config::Setting& setting : options.settings)
       config::withOrigin(setting.key, [&] { findParam(params, setting.key).set(setting.value); });
-    if (subject == Subject::Chart && numbers.empty())
-      throw InputError(
-          "a chart needs --corners x,y,x,y,x,y,x,y: the centres of its corner patches, clockwise from dark "
-          "skin");
+    isGain = word == Word::Gain;
+    subject = word == Word::Chart ? Subject::Chart : word == Word::Flat ? Subject::Flat : Subject::Dark;
+    frames = options.frames.value_or(frames);
     const auto refuse = [&](bool misplaced, std::string_view option) {
       if (misplaced)
         throw InputError("'calibrate {}' has no use for {}; leave it out", params.front().get(), option);
     };
     refuse(subject != Subject::Chart && !numbers.empty(), "--corners");
-    refuse((subject == Subject::Gain || subject == Subject::Dark) && kelvin, "--temperature");
-    refuse(subject == Subject::Gain && gain, "--gain");
-    refuse(subject == Subject::Gain && options.report, "--report");
-    for (size_t i = 0; i < numbers.size(); ++i)
-      corners[i / 2][i % 2] = numbers[i];
+    refuse(subject == Subject::Dark && kelvin, "--temperature");
+    refuse(isGain && gain, "--gain");
+    refuse(isGain && options.report, "--report");
+    if (!numbers.empty())
+      corners = {{{numbers[0], numbers[1]},
+                  {numbers[2], numbers[3]},
+                  {numbers[4], numbers[5]},
+                  {numbers[6], numbers[7]}}};
 
     if (options.output == "-")
       throw InputError("--output: the profile is read as well as written, so it must be a file");
@@ -84,8 +82,16 @@ ProfileFile openProfile(config::Config& config, const std::string& path) {
       sensor && (resolved(sensor->value) == resolved(path) ||
                  resolved(fs::path(sensor->origin).parent_path() / sensor->value) == resolved(path)))
     config.sensor.reset();
-  if (!fs::is_regular_file(path, ignored) || fs::is_empty(path, ignored))
-    return config.sensor ? chosenProfile(*config.sensor) : ProfileFile{};
+  if (!fs::is_regular_file(path, ignored) || fs::is_empty(path, ignored)) {
+    ProfileFile profile = config.sensor ? chosenProfile(*config.sensor) : ProfileFile{};
+    if (config.sensor && hasUnitData(profile))
+      log::warning(
+          "the hot pixels and column offsets of {} are one unit's, and are not copied; 'calibrate dark' "
+          "measures this one's",
+          config.sensor->value);
+    takeUnitData(profile, {});
+    return profile;
+  }
 
   ProfileFile profile = readProfile(path);
   if (config.sensor && config.sensor->layer == config::kCommandLineLayer &&
@@ -95,145 +101,58 @@ ProfileFile openProfile(config::Config& config, const std::string& path) {
   return profile;
 }
 
-/// Takes black_level's `level` or `white`, which are in counts, and passes over its other settings.
-void applyLevel(const config::Setting& setting, int bits, SensorProfile& profile) {
-  if ((setting.key != "level" && setting.key != "white") || lowercase(setting.value) == "auto")
-    return;
-  const std::vector<double> counts = parseNumbers(setting.value);
-  const auto at = [&](size_t place) {
-    return static_cast<float>(counts[place % counts.size()] / ((1 << bits) - 1));
-  };
-  if (setting.key == "level")
-    profile.blackLevel = {at(0), at(1), at(2), at(3)};
-  else
-    profile.whiteLevel = at(0);
-}
-
-/// Lays the chain's black_level settings over what is known. Returns those that the command line gave.
-SensorProfile applyLevels(const config::Config& config, const FrameFormat& format, SensorProfile& known) {
-  const std::vector<config::Section> stages = config.chain(defaultStages(format));
-  // Building the chain validates the stages' settings.
-  config::makeChain(stages);
-  const auto stage = std::ranges::find(stages, "black_level", &config::Section::type);
-  SensorProfile stated;
-  if (stage == stages.end() || !format.isRaw())
-    return stated;
-  // Planning checks the levels against the frame's depth.
-  const Plan checked(format, known, config::makeChain({*stage}));
-
-  for (const config::Setting& setting : stage->settings) {
-    applyLevel(setting, format.pixel.bits, known);
-    if (setting.layer == config::kCommandLineLayer)
-      applyLevel(setting, format.pixel.bits, stated);
-  }
-  return stated;
-}
-
-Calibration measure(const CalibrationRequest& request, CalibrationSource& source, const SensorProfile& known,
-                    uint64_t frames) {
-  const auto take = [&] {
-    Capture capture = source.capture(frames);
-    capture.gain = request.gain ? request.gain : capture.gain;
-    log::info("measuring {} of {}",
-              capture.frames() == 1 ? "1 frame" : fmt::format("{} frames", capture.frames()),
-              capture.format().describe());
-    return capture;
-  };
-  try {
-    if (request.subject == Subject::Dark) {
-      source.exposeForDarkness();
-      return calibrateDark(take(), known);
-    }
-    if (request.subject == Subject::Flat) {
-      source.exposeFor([&](const Capture& capture) { return flatHighlight(capture, known); });
-      return calibrateFlat(take(), known, request.kelvin);
-    }
-    source.exposeFor([&](const Capture& capture) { return chartHighlight(capture, known, request.corners); });
-    return calibrateChart(take(), known, request.corners, request.kelvin);
-  } catch (const BadExposure& error) {
-    throw InputError("{}{}", error.what(), source.exposureAdvice());
-  }
-}
-
-/// Changes only the parts that were measured: the others may be for frames of another size.
-void store(ProfileFile& file, Calibration& result, const FrameFormat& format) {
-  const SensorProfile& found = result.found;
-  const int bits = format.pixel.bits;
-  const float scale = static_cast<float>(((1 << bits) - 1) << (16 - bits));
-  if (found.blackLevel) {
-    std::array<float, 4>& black = file.black.emplace();
-    for (int place = 0; place < 4; ++place)
-      black[ProfileFile::blackIndex(format.pixel.order, place)] = (*found.blackLevel)[place] * scale;
-  }
-  if (found.whiteLevel)
-    file.white = *found.whiteLevel * scale;
-
-  for (auto& [kelvin, table] : result.found.shading.entries)
-    table = file.makeRoomFor(table, kelvin, format.size);
-  SensorProfile merged = file.over({}, format);
-  merged.shading = file.shading;
-  result.addTo(merged);
-  file.noise = merged.noise;
-  file.ctCurve = merged.ctCurve;
-  file.colorMatrices = merged.colorMatrices;
-  file.shading = merged.shading;
-  if (result.replacesHotPixels) {
-    if (!file.hotPixels.empty() && file.hotPixelsSize != format.size)
-      result.warnings.push_back(fmt::format("the hot pixels for {} are now only in the earlier profile",
-                                            toString(file.hotPixelsSize)));
-    file.hotPixels = merged.hotPixels;
-    file.hotPixelsSize = format.size;
-    file.columnOffsets = found.columnOffsets;
-    for (float& level : file.columnOffsets.levels)
-      level *= scale;
-  }
+/// Returns the lines that say what was written.
+std::string saveProfile(const std::string& path, const ProfileFile& profile, bool measuredUnit) {
+  const std::optional<std::string> unit = writeProfileAndUnit(path, profile, measuredUnit);
+  return fmt::format("profile: {}\n{}", path,
+                     unit ? fmt::format("this unit's own data, not for other cameras: {}\n", *unit) : "");
 }
 
 void calibrateGain(const CalibrateOptions& options, const config::Config& config, ProfileFile& profile) {
   const MeasuredControls measured = measureCamera(config, options.frames);
   profile.controls = measured.facts.over(profile.controls);
-  writeProfile(options.output, profile);
-  fmt::print("{}\nprofile: {}\n", join(measured.findings, "\n"), options.output);
+  const std::string written = saveProfile(options.output, profile, false);
+  fmt::print("{}\n{}", join(measured.findings, "\n"), written);
 }
 
 }  // namespace
 
 void calibrate(const CalibrateOptions& options, const ChainOptions& chain) {
-  constexpr uint64_t kDefaultFrames = 16;
-  const CalibrationRequest request(options);
+  const CalibrateRequest request(options);
   config::Config config = makeConfig(options, chain);
   const config::Setting* input = config.source.find("path");
   refuseOverlaps(input ? std::vector{input->value} : std::vector<std::string>{}, config.files,
-                 {{"path", options.output, "--output"}, {"path", request.report, "--report"}});
+                 {{"path", options.output, "--output"},
+                  {"path", unitDataPath(options.output), "--output"},
+                  {"path", request.report, "--report"}});
   ProfileFile profile = openProfile(config, options.output);
-  if (request.subject == Subject::Gain)
+  if (request.isGain)
     return calibrateGain(options, config, profile);
 
   // Tables are measured as the sensor lies, and a chart's corners are given as a viewer shows it.
-  if (config.source.type == "file" && request.subject != Subject::Chart)
+  if (config.source.type == "file" && request.subject != CalibrationRequest::Subject::Chart)
     config.source.set({"upright", "false", "calibrate"});
   CalibrationSource source(config);
-  const FrameFormat& format = source.stream().format;
   SensorProfile known = sensorProfileFor(config.sensor, source.stream());
-  const SensorProfile stated = applyLevels(config, format, known);
-  Calibration result = measure(request, source, known, options.frames.value_or(kDefaultFrames));
+  const SensorProfile stated = applyLevels(config, source.stream().format, known);
+  calibration::Calibration result = measureSubject(request, source, known);
   if (stated.blackLevel) {
     result.found.blackLevel = stated.blackLevel;
     result.findings.emplace_back("black level stored: that of --set");
   }
   result.found.whiteLevel = stated.whiteLevel;
-  // It was measured on codes, and a profile's noise is that of linear samples.
-  if (known.decompanding)
-    result.found.noise.reset();
 
-  store(profile, result, format);
+  addToProfile(profile, result, source.stream());
+  // A file may have come from any camera, and its profile may be on its way there.
+  if (result.replacesHotPixels)
+    profile.machine = config.source.type == "file" ? "" : thisMachine();
   config::withOrigin(options.report ? "--report" : "--output",
                      [&] { writePicture(request.report, result.picture.view()); });
-  writeProfile(options.output, profile);
+  const std::string written = saveProfile(options.output, profile, result.replacesHotPixels);
   for (const std::string& warning : result.warnings)
     log::write(log::Level::Warning, warning);
-  fmt::print("{}\n{}: {:.1f} before, {:.1f} after\nprofile: {}\nreport: {}\n", join(result.findings, "\n"),
-             result.errorName, result.errorBefore, result.errorAfter, options.output, request.report);
+  fmt::print("{}\n{}: {:.1f} before, {:.1f} after\n{}report: {}\n", join(result.findings, "\n"),
+             result.errorName, result.errorBefore, result.errorAfter, written, request.report);
 }
 
 }  // namespace ispd::cli

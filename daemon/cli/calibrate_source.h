@@ -1,40 +1,29 @@
 #pragma once
 
-#include <functional>
-
+#include "daemon/calibration/camera.h"
 #include "daemon/config/config.h"
+#include "daemon/stream/day_night_loop.h"
 #include "daemon/stream/feed.h"
-#include "isp/calibration/capture.h"
 
 namespace ispd::cli {
 
-/// The file or camera that a calibration takes its frames from.
-class CalibrationSource {
+/// The configuration's file or camera, opened for a calibration alone.
+class CalibrationSource final : public CalibrationCamera {
 public:
-  /// The level of the subject's brightest part, where white is 1.
-  using Meter = std::function<float(const calibration::Capture&)>;
-
   explicit CalibrationSource(const config::Config& config);
 
-  const StreamInfo& stream() const { return stream_; }
-
-  // These two do nothing for a file. If the camera runs its own AE, they wait for it to converge.
-  /// A long exposure at a high gain, which brings out hot pixels and lifts read noise above rounding.
-  void exposeForDarkness();
-  void exposeFor(const Meter& meter);
-
-  /// Averages this many frames, or as many as a file has.
-  calibration::Capture capture(uint64_t frames);
-  /// What to set, for a message about a bad exposure.
-  std::string exposureAdvice() const;
+  const StreamInfo& stream() const override { return stream_; }
 
 private:
   CalibrationSource(const config::Config& config, std::unique_ptr<Source> source);
 
-  bool setsExposure() const { return ExposureLoop::isNeeded(stream(), exposure_); }
-  void request(float total);
-  void letSettle();
-  std::optional<FrameView> next();
+  const ExposureSettings& settings() const override { return exposure_; }
+  bool isCamera() const override { return source_->isCamera(); }
+  std::string manualExposure() const override {
+    return live_ ? "--set source.exposure_ms=MS and --set source.gain=GAIN" : "";
+  }
+  void requestExposure(const ExposureRequest& request) override { source_->requestExposure(request); }
+  std::optional<FrameView> next() override;
 
   ExposureSettings exposure_;
   /// Keeps the feed's AE off, since it would meter the whole scene and not the subject.
@@ -43,8 +32,8 @@ private:
   Source* source_;  ///< The feed owns it.
   StreamInfo stream_;
   Feed feed_;
+  DayNightLoop dayNight_;
   std::vector<uint8_t> frame_;
-  FrameMetadata last_;
 };
 
 }  // namespace ispd::cli

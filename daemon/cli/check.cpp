@@ -1,3 +1,5 @@
+#include <filesystem>
+
 #include "daemon/cli/commands.h"
 #include "daemon/cli/run_layers.h"
 #include "daemon/settings/job.h"
@@ -34,6 +36,8 @@ void check(const ChainOptions& chain) {
     fmt::print("saved:  {}\n", printable(layers.store.path()));
   for (const config::Setting& setting : layers.saved)
     fmt::print("        {}\n", printable(setting.key + "=" + setting.value));
+  if (std::error_code ignored; std::filesystem::exists(config.liveProfile, ignored))
+    fmt::print("sensor: calibrated in {}\n", printable(config.liveProfile));
   fmt::print("source: {}, {} fps\n", describe(config.source, job.stream.format), toString(job.stream.fps));
   for (const PassSummary& pass : passes)
     fmt::print("pass:   {}, {}\n", pass.label(), toString(pass.size));

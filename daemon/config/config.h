@@ -20,7 +20,8 @@ struct Config {
   Section source{.name = "source"};            ///< Its type is empty if there is none.
   std::optional<std::vector<Section>> stages;  ///< Without it, the default chain.
   std::vector<Section> sinks;
-  std::optional<Setting> sensor;   ///< A name or a file.
+  std::optional<Setting> sensor;  ///< A name or a file.
+  std::string liveProfile;  ///< Where a service keeps what it calibrates itself. Empty for other commands.
   std::vector<std::string> files;  ///< Those that were read.
 
   /// What --stages lists.

@@ -6,8 +6,8 @@
 
 namespace ispd {
 
-/// A colour matrix that is set by hand, as the tuning page's calibration does, takes the place of the
-/// profile's. `sections` is from the reply to "describe".
+/// A colour matrix that is set by hand takes the place of the profile's. `sections` is from
+/// the reply to "describe".
 void applyChosenMatrix(const nlohmann::json& sections, SensorProfile& sensor);
 
 }  // namespace ispd

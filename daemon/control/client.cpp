@@ -17,7 +17,8 @@ constexpr size_t kLargestPayload = size_t{2} << 30;
 
 Clock::duration patienceFor(const Json& message) {
   const std::string command = message.is_object() ? message.value("command", "") : "";
-  const bool mayCompile = command == "set" || command == "reload" || command == "revert" || command == "save";
+  const bool mayCompile = command == "set" || command == "reload" || command == "revert" ||
+                          command == "save" || command == "calibrate";
   return mayCompile ? 600s : 15s;
 }
 

@@ -20,6 +20,9 @@ public:
   /// The reply, without its "ok". Throws InputError or Error with the service's message.
   nlohmann::json request(const nlohmann::json& message);
 
+  /// The bytes that followed the last reply.
+  std::span<const uint8_t> payload() const { return payload_; }
+
   /// Starts or replaces this connection's watch. It lapses after 30 s without a request.
   void watch(const WatchOptions& options);
   /// Nothing if no frame came within a second.

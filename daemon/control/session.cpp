@@ -2,6 +2,7 @@
 
 #include "daemon/base/json_line.h"
 #include "daemon/base/stream_json.h"
+#include "daemon/control/calibration_requests.h"
 #include "daemon/control/reports.h"
 #include "isp/base/log.h"
 #include "isp/base/printable.h"
@@ -78,6 +79,10 @@ private:
       return revert(request.value("what", "live"));
     if (command == "reload")
       return reload();
+    if (command == "calibrate")
+      return calibrate(request);
+    if (command == "profile")
+      return profileReport(remote_.profile());
     if (command == "focus")
       return focus();
     if (command == "watch")
@@ -86,7 +91,7 @@ private:
       return frame();
     throw InputError("unknown command '{}'; {}", command,
                      suggest(command, {"status", "describe", "get", "set", "save", "revert", "reload",
-                                       "focus", "watch", "frame"}));
+                                       "calibrate", "profile", "focus", "watch", "frame"}));
   }
 
   Json describe() const {
@@ -116,8 +121,16 @@ private:
   }
 
   Json revert(const std::string& what) {
-    remote_.revert(static_cast<Remote::Revert>(indexOf(what, {"live", "last_save", "all"}, "revert")));
+    remote_.revert(
+        static_cast<Remote::Revert>(indexOf(what, {"live", "last_save", "all", "calibration"}, "revert")));
     return Json::object();
+  }
+
+  Json calibrate(const Json& request) {
+    const LiveCalibration outcome = remote_.calibrate(calibrationRequestOf(request));
+    const auto& [format, bytes] = outcome.result.picture;
+    payload_ = std::make_shared<Snapshot>(Snapshot{.views = {FrameCopy{format, bytes}}});
+    return calibrationReport(outcome);
   }
 
   Json focus() {

@@ -1,5 +1,6 @@
 target_sources(daemon PRIVATE
-  fields.cpp gain_fit.cpp gain_meter.cpp light_map.cpp lookup.cpp profile_file.cpp profile_fit.cpp tuning_files.cpp)
+  fields.cpp gain_fit.cpp gain_meter.cpp light_map.cpp lookup.cpp profile_file.cpp profile_fit.cpp tuning_files.cpp
+  live_profile.cpp unit_data.cpp)
 
 target_sources(daemon PRIVATE lens_file.cpp lens_syntax.cpp)
 find_package(EXPAT)

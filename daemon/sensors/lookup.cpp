@@ -3,8 +3,10 @@
 #include <cstdlib>
 #include <filesystem>
 
+#include "daemon/sensors/live_profile.h"
 #include "daemon/sensors/profile_file.h"
 #include "daemon/sensors/tuning_files.h"
+#include "daemon/sensors/unit_data.h"
 #include "isp/base/log.h"
 #include "isp/base/text.h"
 
@@ -45,8 +47,12 @@ struct Chosen {
 Chosen readAnyFormat(const std::string& path) {
   const config::Element document = config::readDocument(path);
   std::optional<Tuning> tuning = importTuning(document);
-  if (!tuning)
-    return {parseProfile(document)};
+  if (!tuning) {
+    ProfileFile profile = parseProfile(document);
+    if (const std::optional<ProfileFile> unit = readUnitData(path))
+      takeUnitData(profile, *unit);
+    return {std::move(profile)};
+  }
   log::writeOnce(log::Level::Info, fmt::format("tuning from {}; left unused: {}", path,
                                                tuning->unused.empty() ? "nothing" : join(tuning->unused)));
   // Its tables span the whole sensor, whose size only the file's name can tell.
@@ -85,10 +91,9 @@ Chosen readChoice(const config::Setting& choice) {
   });
 }
 
-}  // namespace
-
-SensorProfile sensorProfileFor(const std::optional<config::Setting>& choice, const StreamInfo& stream) {
-  const auto [chosen, isTuning] = choice ? readChoice(*choice) : Chosen{};
+SensorProfile layeredProfile(const Chosen& top, const std::optional<config::Setting>& choice,
+                             const StreamInfo& stream) {
+  const auto& [chosen, isTuning] = top;
   if (!stream.format.isRaw()) {
     if (choice && lowercase(choice->value) != "auto")
       log::warnOnce("{}: {} is not raw, so the sensor profile is not used", choice->origin,
@@ -103,10 +108,40 @@ SensorProfile sensorProfileFor(const std::optional<config::Setting>& choice, con
       published.black.emplace().fill(static_cast<float>(black));
   }
   SensorProfile profile = published.over(stream.sensor, stream.format);
-  if (!isTuning && !model.empty())
-    profile =
-        installedTuning(model, stream.format.pixel).over(std::move(profile), stream.format, stream.framing);
+  if (!isTuning)
+    profile = installedTuningFor(chosen, stream).over(std::move(profile), stream.format, stream.framing);
   return chosen.over(std::move(profile), stream.format, stream.framing);
+}
+
+}  // namespace
+
+SensorProfile sensorProfileFor(const std::optional<config::Setting>& choice, const StreamInfo& stream) {
+  return layeredProfile(choice ? readChoice(*choice) : Chosen{}, choice, stream);
+}
+
+SensorProfile configuredProfile(const config::Config& config, const StreamInfo& stream) {
+  Chosen chosen = config.sensor ? readChoice(*config.sensor) : Chosen{};
+  if (config.sensor && config.source.type != "file" && !isOfThisMachine(chosen.profile, config.sensor->value))
+    takeUnitData(chosen.profile, {});
+  const LiveProfile live = LiveProfile::read(config.liveProfile, stream);
+  if (config.sensor)
+    warnIfItHides(live, config.liveProfile, chosen.profile, config.sensor->value);
+  live.layOver(chosen.profile);
+  return layeredProfile(chosen, config.sensor, stream);
+}
+
+std::vector<std::string> profileFilesOf(const config::Config& config) {
+  std::vector<std::string> files;
+  if (config.sensor)
+    files = {config.sensor->value, unitDataPath(config.sensor->value)};
+  if (!config.liveProfile.empty())
+    files.insert(files.end(), {config.liveProfile, unitDataPath(config.liveProfile)});
+  return files;
+}
+
+ProfileFile installedTuningFor(const ProfileFile& profile, const StreamInfo& stream) {
+  const std::string model = lowercase(profile.model.empty() ? stream.sensorName : profile.model);
+  return model.empty() ? ProfileFile{} : installedTuning(model, stream.format.pixel);
 }
 
 ProfileFile chosenProfile(const config::Setting& choice) {

@@ -183,12 +183,18 @@ void readColumnOffsets(const Element& map, ProfileFile& profile) {
   profile.columnOffsets.levels = numbers(required(map, "levels"), {-kLevels.max, kLevels.max});
 }
 
+void readMachine(const Element& element, ProfileFile& profile) {
+  if (element.kind != Element::Kind::Scalar)
+    throw InputError("{}: machine: expected one word, as 'ispd calibrate dark' wrote it", element.origin);
+  profile.machine = element.text;
+}
+
 struct Part {
   const char* key;
   void (*read)(const Element&, ProfileFile&);
 };
 
-constexpr std::array<Part, 13> kParts{{{"model", readModel},
+constexpr std::array<Part, 14> kParts{{{"model", readModel},
                                        {"black", readBlack},
                                        {"white", readWhite},
                                        {"decompand", readDecompanding},
@@ -199,6 +205,7 @@ constexpr std::array<Part, 13> kParts{{{"model", readModel},
                                        {"greys", readCtCurve},
                                        {"matrices", readMatrices},
                                        {"shading", readShading},
+                                       {"machine", readMachine},
                                        {"hot_pixels", readHotPixels},
                                        {"column_offsets", readColumnOffsets}}};
 
@@ -295,8 +302,8 @@ std::string columnOffsetsText(const ColumnOffsets& offsets) {
   return text + "\n";
 }
 
-std::string toText(const ProfileFile& profile) {
-  std::string text = fmt::format("# A sensor profile for ispd.\nversion: {}\n", kVersion);
+std::string toText(const ProfileFile& profile, std::string_view heading) {
+  std::string text = fmt::format("# {}\nversion: {}\n", heading, kVersion);
   if (!profile.model.empty())
     text += fmt::format("model: {}\n", config::quote(profile.model));
   if (profile.black)
@@ -314,6 +321,8 @@ std::string toText(const ProfileFile& profile) {
   text += colorText(profile);
   if (!profile.shading.empty())
     text += shadingText(profile);
+  if (!profile.machine.empty())
+    text += fmt::format("machine: {}\n", config::quote(profile.machine));
   if (!profile.hotPixels.empty())
     text += hotPixelsText(profile);
   if (!profile.columnOffsets.levels.empty())
@@ -355,11 +364,15 @@ ProfileFile readProfile(const std::string& path) {
   return parseProfile(document);
 }
 
-void writeProfile(const std::string& path, const ProfileFile& profile) {
-  const std::string text = toText(profile);
-  // A file that could not be read back must not take the place of a good one.
+std::string profileText(const ProfileFile& profile, std::string_view heading) {
+  std::string text = toText(profile, heading);
   config::withOrigin("the new profile would not be valid",
-                     [&] { parseProfile(config::parseDocument(text, path)); });
+                     [&] { parseProfile(config::parseDocument(text, "profile")); });
+  return text;
+}
+
+void writeProfile(const std::string& path, const ProfileFile& profile) {
+  const std::string text = profileText(profile);
   OutputFile file(path);
   file.write(text);
   file.sync();

@@ -32,6 +32,7 @@ struct ProfileFile {
   std::vector<std::array<int, 2>> hotPixels;
   Size hotPixelsSize;
   ColumnOffsets columnOffsets;  ///< On the 16-bit scale.
+  std::string machine;          ///< The one whose camera has those hot pixels and offsets. If empty, any.
   std::optional<LuxReference> luxReference;
 
   /// Red, the green in red's rows, the green in blue's rows, blue: which of them a place of the top-left 2x2
@@ -50,6 +51,8 @@ struct ProfileFile {
 ProfileFile readProfile(const std::string& path);
 ProfileFile parseProfile(const config::Element& document);
 
+/// Throws InputError if the text could not be read back, since it must not take the place of a good file.
+std::string profileText(const ProfileFile& profile, std::string_view heading = "A sensor profile for ispd.");
 /// Replaces the file in one step, and keeps the earlier one as a numbered version.
 void writeProfile(const std::string& path, const ProfileFile& profile);
 

@@ -66,7 +66,7 @@ void refuseOverlaps(const std::vector<std::string>& inputs, const std::vector<st
 
 PlannedChain planChain(const config::Config& config, const StreamInfo& stream) {
   checkMasksFit(config.privacy, stream);
-  return planChain(config, stream.format, sensorProfileFor(config.sensor, stream));
+  return planChain(config, stream.format, configuredProfile(config, stream));
 }
 
 PlannedChain planChain(const config::Config& config, const FrameFormat& input, const SensorProfile& sensor) {
@@ -91,8 +91,8 @@ Job prepareJob(const config::Config& config, const std::vector<Setting>& otherOu
   paths.insert(paths.end(), otherOutputs.begin(), otherOutputs.end());
   const Setting* input = config.source.find("path");
   std::vector<std::string> configurations = config.files;
-  if (config.sensor)
-    configurations.push_back(config.sensor->value);
+  for (std::string& path : profileFilesOf(config))
+    configurations.push_back(std::move(path));
   refuseOverlaps(input ? std::vector{input->value} : std::vector<std::string>{}, configurations, paths);
 
   StreamInfo stream;
@@ -110,7 +110,7 @@ Job prepareJob(const config::Config& config, const std::vector<Setting>& otherOu
   }
 
   checkMasksFit(config.privacy, stream);
-  const SensorProfile sensor = sensorProfileFor(config.sensor, stream);
+  const SensorProfile sensor = configuredProfile(config, stream);
   PictureInfo picture;
   PlannedChain chain = blamingSavedValues(config, [&](const config::Config& tried) {
     PlannedChain planned = planStages(tried, stream.format, sensor);

@@ -1,5 +1,7 @@
 #include "daemon/settings/layers.h"
 
+#include <filesystem>
+
 namespace ispd {
 
 void Layers::read() {
@@ -9,6 +11,9 @@ void Layers::read() {
 
 config::Config Layers::merged() const {
   config::Config config = files;
+  if (!store.path().empty())
+    config.liveProfile =
+        std::filesystem::path(store.path()).replace_extension(".calibration") / "sensor.yaml";
   for (const config::Setting& setting : saved)
     config.set(setting);
   applyCommandLine(config);

@@ -149,7 +149,7 @@ const SectionState* findSection(const std::vector<SectionState>& sections, std::
 }
 
 Setup Setup::make(const config::Config& config, StreamInfo stream, int sensorVersion) {
-  stream.sensor = sensorProfileFor(config.sensor, stream);
+  stream.sensor = configuredProfile(config, stream);
   return Setup{.stream = std::move(stream), .topology = {.sensorVersion = sensorVersion}}.with(config);
 }
 

@@ -4,10 +4,15 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <nlohmann/json.hpp>
 #include <utility>
 
 #include "daemon/base/signals.h"
+#include "daemon/base/stream_json.h"
+#include "daemon/sensors/live_profile.h"
+#include "daemon/sensors/lookup.h"
 #include "daemon/settings/privacy.h"
+#include "daemon/stream/live_calibration.h"
 #include "isp/base/log.h"
 #include "isp/base/text.h"
 
@@ -26,8 +31,8 @@ void addFilesOf(const config::Config& config, std::vector<FileInUse>& files) {
   };
   for (const std::string& path : config.files)
     files.push_back({"configuration", path});
-  if (config.sensor)
-    files.push_back({"sensor profile", config.sensor->value});
+  for (const std::string& path : profileFilesOf(config))
+    files.push_back({"sensor profile", path});
   addPath("input", config.source, STDIN_FILENO);
   for (const config::Section& sink : config.sinks)
     addPath("output", sink, STDOUT_FILENO);
@@ -99,8 +104,9 @@ Reloaded Controller::reload() try {
   if (config.source.type.empty())
     throw InputError("{}: 'source' is missing", config.files.at(0));
   // A profile's file may have changed too.
-  const Setup plain =
-      Setup::make(config, stream, now->topology.sensorVersion + (config.sensor || now->config.sensor));
+  Setup plain = Setup::make(config, stream, now->topology.sensorVersion);
+  plain.topology.sensorVersion +=
+      config.sensor || now->config.sensor || toJson(plain.stream) != toJson(now->stream);
   std::copy_if(live.begin(), live.end(), std::back_inserter(layers.live),
                [&](const config::Setting& setting) {
                  // What night changes is a value only once it has been set.
@@ -155,6 +161,11 @@ std::string Controller::save() {
 }
 
 void Controller::revert(Revert what) {
+  if (what == Revert::Calibration) {
+    const std::lock_guard lock(calibrating_);
+    LiveProfile::remove(current()->config.liveProfile);
+    return rereadProfile();
+  }
   const std::lock_guard lock(changing_);
   const auto apply = [&](const Layers& layers) { commit(layers, current()->with(layers.merged())); };
   const Layers before = layers_;
@@ -175,6 +186,44 @@ void Controller::revert(Revert what) {
   // The values' origins are now lines of that file.
   layers.saved = layers.store.read();
   apply(layers);
+}
+
+LiveCalibration Controller::calibrate(const CalibrationRequest& request) {
+  const std::unique_lock lock(calibrating_, std::try_to_lock);
+  if (!lock)
+    throw InputError("another calibration is under way; wait for it to end");
+  LiveCalibration outcome = calibrateStream(*this, request);
+  rereadProfile();
+  log::info("calibrated; the result is in {}", outcome.file);
+  return outcome;
+}
+
+ModelProfile Controller::profile() const {
+  return modelProfileOf(*current());
+}
+
+void Controller::rereadProfile() {
+  const std::lock_guard lock(changing_);
+  std::unique_lock shared(mutex_);
+  const StreamInfo stream = stream_;
+  const std::shared_ptr<const Setup> now = accepted_;
+  shared.unlock();
+  commit(layers_, Setup::make(now->config, stream, now->topology.sensorVersion + 1));
+}
+
+void Controller::holdExposure(const std::optional<ExposureRequest>& exposure) {
+  const std::lock_guard lock(mutex_);
+  heldExposure_ = exposure;
+}
+
+std::optional<ExposureRequest> Controller::heldExposure() const {
+  const std::lock_guard lock(mutex_);
+  return heldExposure_;
+}
+
+bool Controller::isClosed() const {
+  const std::lock_guard lock(mutex_);
+  return closed_;
 }
 
 void Controller::focus() {

@@ -25,10 +25,18 @@ public:
   Reloaded reload() override;
   std::string save() override;
   void revert(Revert what) override;
+  LiveCalibration calibrate(const CalibrationRequest& request) override;
+  ModelProfile profile() const override;
   void focus() override;
   std::shared_ptr<Watch> watch(const WatchOptions& options) override;
 
+  // For a calibration.
+  /// Takes the sensor from AE, or with nothing gives it back.
+  void holdExposure(const std::optional<ExposureRequest>& exposure);
+  bool isClosed() const;
+
   // For the frame loop.
+  std::optional<ExposureRequest> heldExposure() const;
   Watchers& watchers() { return watchers_; }
   /// The last change that was accepted.
   std::shared_ptr<const Setup> current() const;
@@ -49,12 +57,14 @@ public:
 private:
   /// Proposes a setup to the frame loop. Keeps its layers if the loop accepts it, and throws if it does not.
   void commit(const Layers& layers, Setup setup);
+  void rereadProfile();
 
   const Wakeup& loop_;
   Watchers watchers_;
   const std::string savedPath_;
 
-  std::mutex changing_;  ///< Held through a whole change, and never by the loop.
+  std::mutex calibrating_;  ///< Taken before the others.
+  std::mutex changing_;     ///< Held through a whole change, and never by the loop.
   Layers layers_;
 
   mutable std::mutex mutex_;
@@ -66,6 +76,7 @@ private:
   std::string refusal_;
   bool outdated_ = false;  ///< The proposal was for another camera, and must be made again.
   bool closed_ = false;
+  std::optional<ExposureRequest> heldExposure_;
   bool focusRequested_ = false;
   ServiceStatus status_;
 

@@ -26,7 +26,7 @@ ExposureLoop::ExposureLoop(Source& source, const StreamInfo& stream, const Expos
 void ExposureLoop::send(const SensorRequest& request) {
   if (request.exposure) {
     source_.requestExposure(*request.exposure);
-    requested_ = request.exposure->total();
+    requested_ = *request.exposure;
   }
   // Many devices are only ever switched off, but their flash wears.
   if (Clock::now() >= nextSave_) {
@@ -35,9 +35,14 @@ void ExposureLoop::send(const SensorRequest& request) {
   }
 }
 
+void ExposureLoop::hold(const std::optional<ExposureRequest>& exposure) {
+  if (std::exchange(held_, exposure) != exposure && (exposure || requested() > 0))
+    source_.requestExposure(exposure.value_or(requested_));
+}
+
 /// Losing it costs a few badly exposed frames, so failure is not reported, and nothing waits for the disk.
 void ExposureLoop::remember() {
-  if (path_.empty() || requested_ == 0 || std::exchange(remembered_, requested_) == requested_)
+  if (path_.empty() || requested() == 0 || std::exchange(remembered_, requested()) == requested())
     return;
   std::error_code ignored;
   std::filesystem::create_directories(std::filesystem::path(path_).parent_path(), ignored);

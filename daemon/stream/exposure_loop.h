@@ -25,15 +25,18 @@ public:
   ~ExposureLoop() { remember(); }
 
   void send(const SensorRequest& request);
+  /// Sets the sensor to an exposure that is not AE's, and is not remembered. With nothing, back to AE's last.
+  void hold(const std::optional<ExposureRequest>& exposure);
   /// The exposure last sent; 0 before the first.
-  float requested() const { return requested_; }
+  float requested() const { return requested_.total(); }
 
 private:
   void remember();
 
   Source& source_;
   std::string path_;
-  float requested_ = 0;
+  ExposureRequest requested_;
+  std::optional<ExposureRequest> held_;
   float remembered_ = 0;
   Clock::time_point nextSave_;
 };

@@ -61,6 +61,8 @@ std::optional<Feed::Frame> Feed::next(const std::function<std::span<uint8_t>()>&
     exposureLoop_.reset();
   else if (!exposureLoop_)
     exposureLoop_.emplace(*source_, stream_, exposure_, stateFolder_);
+  if (exposureLoop_)
+    exposureLoop_->hold(heldExposure_);
   if (!std::exchange(started_, true)) {
     source_->start();
     patienceLeft_ = kFirstFramePatience + 4 * longestPeriod();
@@ -108,7 +110,7 @@ CameraSettings Feed::cameraSettings() const {
                         .frameMs = static_cast<float>(1000 / stream_.fps.value()),
                         .focus = focus_,
                         .lens = focusLoop_ ? focusLoop_->lensToDrive() : std::nullopt};
-  if (exposureLoop_) {
+  if (exposureLoop_ && !heldExposure_) {
     ExposureLimits& limits = camera.limits.emplace(stream_.exposure.value_or(ExposureLimits{}));
     limits.slowestMs = slowestMs_;
     camera.requested = exposureLoop_->requested();

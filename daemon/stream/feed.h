@@ -38,6 +38,8 @@ public:
   /// These hold for a camera that is opened later too.
   void setFocus(const FocusSettings& focus) { focus_ = focus; }
   void setNight(bool night) { night_ = night; }
+  /// Keeps the sensor at this exposure in place of AE's, until it is given nothing.
+  void holdExposure(const std::optional<ExposureRequest>& exposure) { heldExposure_ = exposure; }
   void focusAgain() { focusAgain_ = true; }
   /// Nothing unless the stream has started, and has a focus motor.
   std::optional<FocusStatus> focusStatus() const;
@@ -69,6 +71,7 @@ private:
   const ExposureSettings& exposure_;
   std::string stateFolder_;
   std::optional<ExposureLoop> exposureLoop_;
+  std::optional<ExposureRequest> heldExposure_;
   FocusSettings focus_;
   std::optional<FocusLoop> focusLoop_;
   std::optional<float> lastLensPosition_;  ///< A camera that is opened again starts there.

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "daemon/calibration/procedure.h"
 #include "daemon/outputs/sink_runner.h"
 #include "daemon/outputs/watch.h"
 #include "daemon/settings/saved_effects.h"
@@ -55,6 +56,22 @@ struct FileInUse {
   std::string path;  ///< Absolute.
 };
 
+struct LiveCalibration {
+  CalibrationRequest::Subject subject;
+  calibration::Calibration result;
+  std::string file;                     ///< The service's own profile.
+  std::vector<std::string> overriding;  ///< The keys that are set by hand, and so hide the result.
+};
+
+/// The profile in use, as a file for other cameras of the model.
+struct ModelProfile {
+  std::string text;
+  // What the service has calibrated itself.
+  bool hasDark = false;
+  bool hasFlat = false;
+  bool hasChart = false;
+};
+
 /// A running service as other threads see it. Changes throw InputError, saying where and why, and then change
 /// nothing. They return once they have acted, which can take a compilation.
 class Remote {
@@ -73,11 +90,16 @@ public:
   virtual std::string save() = 0;
 
   enum class Revert {
-    Live,      ///< Drops the changes since the last save.
-    LastSave,  ///< Those, and the last save too. Doing it twice restores that save.
-    All,       ///< Goes back to the configuration's files; LastSave undoes it.
+    Live,         ///< Drops the changes since the last save.
+    LastSave,     ///< Those, and the last save too. Doing it twice restores that save.
+    All,          ///< Goes back to the configuration's files; LastSave undoes it.
+    Calibration,  ///< Drops the service's own profile, and nothing else.
   };
   virtual void revert(Revert what) = 0;
+
+  /// Measures what the camera is shown, which takes seconds, and keeps the result for later starts.
+  virtual LiveCalibration calibrate(const CalibrationRequest& request) = 0;
+  virtual ModelProfile profile() const = 0;
 
   /// Has AF search again, and returns before it has. Throws InputError if there is no AF.
   virtual void focus() = 0;

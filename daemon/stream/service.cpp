@@ -283,6 +283,7 @@ void Service::applyLiveValues(const Pipeline& pipeline) {
 void Service::moveFrame(Pipeline& pipeline) {
   Watchers& watchers = controller_.watchers();
   watchers.admit(processor_.lastingViews(), [this] { processor_.endClip(); });
+  feed_.holdExposure(controller_.heldExposure());
   feed_.setNight(dayNight_.drive(applied_ == presets_.active()));
   std::optional<Feed::Frame> frame;
   try {

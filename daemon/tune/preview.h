@@ -12,7 +12,7 @@ enum class Look {
   After,
   Split,   ///< Before on the left, and after on the right.
   Motion,  ///< The motion mask in orange, over the picture in grey.
-  Chart,   ///< The raw frame, roughly developed, so that places in it are the sensor's.
+  Raw,     ///< The raw frame, roughly developed, so that places in it are the sensor's.
 };
 
 /// The views that render() needs.

@@ -3,12 +3,10 @@
 #include <fmt/format.h>
 
 #include "daemon/base/json_line.h"
-#include "daemon/control/chosen_matrix.h"
 #include "daemon/files/jpeg.h"
 #include "daemon/tune/preview.h"
 #include "isp/base/log.h"
 #include "isp/base/text.h"
-#include "isp/calibration/calibration.h"
 
 namespace ispd::tune {
 namespace {
@@ -42,58 +40,8 @@ PreviewOptions previewOptions(const Fields& query) {
   read("y", options.centre[1], {0, 1});
   read("split", options.split, {0, 1});
   if (query.contains("view"))
-    Param("view", &options.look, {"after", "split", "motion", "chart"}, "").set(query.at("view"));
+    Param("view", &options.look, {"after", "split", "motion", "raw"}, "").set(query.at("view"));
   return options;
-}
-
-/// The name of the first stage of a type, which a configuration may have changed.
-std::string stageName(const Json& sections, const std::string& type) {
-  for (const Json& section : sections) {
-    if (section.at("kind") == "stage" && section.at("type") == type)
-      return section.at("name");
-  }
-  throw InputError("the chain has no {} stage to take the result; add one to the configuration", type);
-}
-
-Snapshot nextRaw(ControlClient& client) {
-  constexpr int kPatienceSeconds = 5;
-  for (int second = 0; second < kPatienceSeconds; ++second) {
-    if (std::optional<Snapshot> snapshot = client.frame(); snapshot && snapshot->views.at(0))
-      return std::move(*snapshot);
-  }
-  throw Error("the camera gives no frames");
-}
-
-/// Measures a chart, sets the white balance gains and the CCM, and says what it found.
-std::string calibrate(ControlClient& client, const calibration::ChartCorners& corners) {
-  const Json sections = client.request({{"command", "describe"}}).at("sections");
-  const std::string gainsKey = stageName(sections, "white_balance") + ".gains";
-  const std::string matrixKey = stageName(sections, "color_matrix") + ".matrix";
-
-  // One frame: a patch has pixels enough to average, and the exposure may move between frames.
-  client.watch({.views = {View::Raw}});
-  const Snapshot snapshot = nextRaw(client);
-  SensorProfile known = profileInUse(snapshot);
-  applyChosenMatrix(sections, known);
-
-  calibration::Calibration result;
-  try {
-    result = calibrateChart(calibration::Capture(snapshot.views[0].value().view()), known, corners);
-  } catch (const calibration::BadExposure& error) {
-    throw InputError("{}, with exposure.compensation or the light", error.what());
-  }
-  const WhitePoint grey = result.found.ctCurve.entries.at(0).value;
-  std::vector<std::string> rows;
-  for (const Vector3& row : result.found.colorMatrices.entries.at(0).value.rows)
-    rows.push_back(fmt::format("{:.4f}", fmt::join(row, ", ")));
-  client.request(
-      {{"command", "set"},
-       {"values",
-        {{gainsKey, fmt::format("{:.4f}, {:.4f}", 1 / grey.red, 1 / grey.blue)}, {matrixKey, join(rows)}}}});
-  return fmt::format(
-      "Colour error: {:.1f} {}, {:.1f} after (mean CIE76).\n{} and {} are set; save to keep them.",
-      result.errorBefore, known.colorMatrices.empty() ? "with no matrix" : "before", result.errorAfter,
-      gainsKey, matrixKey);
 }
 
 }  // namespace
@@ -110,6 +58,12 @@ Response Site::answer(std::string_view resource, const Request& request) {
   try {
     if (request.method == "POST")
       return resource == "command" ? command(request.body) : pageFile("");
+    if (resource == "report")
+      return calibrations_.report(request.query);
+    if (resource == "sensor.yaml") {
+      ControlClient client(socketPath_);
+      return CalibrationRelay::profile(client);
+    }
     return resource == "frame" ? frame(request.query) : pageFile(resource.empty() ? "index.html" : resource);
   } catch (const Json::exception& error) {
     return {400, fmt::format("the request is malformed: {}", error.what())};
@@ -120,18 +74,15 @@ Response Site::answer(std::string_view resource, const Request& request) {
   }
 }
 
-Response Site::command(const std::string& body) const {
+Response Site::command(const std::string& body) {
   const Json message = fromLine(body);
-  const std::vector<std::string> known{"status", "describe", "set", "save", "revert", "calibrate"};
+  const std::vector<std::string> known{"status", "describe", "set", "save", "revert", "calibrate", "profile"};
   const std::string name = message.at("command");
   if (std::ranges::find(known, name) == known.end())
     throw InputError("unknown command '{}'; {}", name, suggest(name, known));
 
   ControlClient client(socketPath_);
-  const Json reply =
-      name == "calibrate"
-          ? Json{{"report", calibrate(client, message.at("corners").get<calibration::ChartCorners>())}}
-          : client.request(message);
+  const Json reply = name == "calibrate" ? calibrations_.calibrate(client, message) : client.request(message);
   return {200, reply.dump(), "application/json"};
 }
 

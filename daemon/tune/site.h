@@ -8,6 +8,7 @@
 
 #include "daemon/base/clock.h"
 #include "daemon/control/client.h"
+#include "daemon/tune/calibration_relay.h"
 #include "daemon/tune/http.h"
 
 namespace ispd::tune {
@@ -30,9 +31,10 @@ private:
   };
 
   Response frame(const Fields& query);
-  Response command(const std::string& body) const;
+  Response command(const std::string& body);
 
   std::string socketPath_;
+  CalibrationRelay calibrations_;
   /// One for each look, so that two pages do not keep replacing each other's watch.
   std::array<Watcher, 4> watchers_;
 };

@@ -46,8 +46,18 @@ public:
   using InputError::InputError;
 };
 
+/// A refusal that other corners may cure.
+class BadCorners : public InputError {
+public:
+  using InputError::InputError;
+};
+
 /// The x, y of the centres of the chart's corner patches, clockwise from dark skin.
 using ChartCorners = std::array<std::array<float, 2>, 4>;
+
+/// Looks for the chart at any size and slant, turned or mirrored. One that is cut off, or too small to
+/// measure, may be found too.
+std::optional<ChartCorners> findChart(const Capture& capture, const SensorProfile& known);
 
 /// The black level (BLC), the hot pixels (DPC), column offsets and read noise.
 Calibration calibrateDark(const Capture& capture, const SensorProfile& known);
@@ -59,6 +69,7 @@ Calibration calibrateChart(const Capture& capture, const SensorProfile& known, c
                            std::optional<float> kelvin = {});
 
 /// The level of the subject's brightest part, from 0 at black to 1 at white, to set the exposure by.
+float sceneHighlight(const Capture& capture, const SensorProfile& known);
 float flatHighlight(const Capture& capture, const SensorProfile& known);
 float chartHighlight(const Capture& capture, const SensorProfile& known, const ChartCorners& corners);
 

@@ -30,7 +30,7 @@ float guessBlack(const Capture& capture) {
   float black = (capture.largestCount() + 1) / 16 / capture.largestCount();
   for (const Measurement& cell : capture.measureCells({8, 6})) {
     for (const Samples& samples : cell)
-      black = std::min(black, samples.low);
+      black = samples.count > 0 ? std::min(black, samples.low) : black;
   }
   return black;
 }
@@ -66,6 +66,44 @@ void Capture::add(const FrameView& frame) {
   ++frames_;
 }
 
+void Capture::hide(const Region& region) {
+  hidden_.resize(sums_.size());
+  for (int y = region.top & ~1; y < region.top + region.size.height; y += 2) {
+    for (int x = region.left & ~1; x < region.left + region.size.width; x += 2)
+      hidden_[indexOf(x, y)] = true;
+  }
+}
+
+void Capture::hideBlanked() {
+  std::vector<std::array<int, 2>> blank;
+  int64_t partlyZero = 0;
+  int64_t others = 0;
+  for (int y = 0; y + 1 < size().height; y += 2) {
+    for (int x = 0; x + 1 < size().width; x += 2) {
+      int zeros = 0;
+      for (const size_t row : {indexOf(x, y), indexOf(x, y + 1)})
+        zeros += (first_[row] == 0) + (first_[row + 1] == 0);
+      if (zeros == 4)
+        blank.push_back({x, y});
+      else
+        ++(zeros > 0 ? partlyZero : others);
+    }
+  }
+  if (100 * partlyZero >= others)
+    return;
+  for (const auto& [x, y] : blank)
+    hide({x, y, {2, 2}});
+}
+
+float Capture::hiddenShare(const Region& region) const {
+  int64_t count = 0;
+  for (int y = region.top; !hidden_.empty() && y < region.top + region.size.height; ++y) {
+    for (int x = region.left; x < region.left + region.size.width; ++x)
+      count += isHidden(x, y);
+  }
+  return static_cast<float>(count) / static_cast<float>(region.size.area());
+}
+
 Measurement Capture::measure(const Region& region) const {
   Measurement measurement;
   for (int y = region.top; y < region.top + 2; ++y) {
@@ -89,14 +127,18 @@ Samples Capture::measurePlace(const Region& region, int firstX, int firstY) cons
   const int bottom = region.top + region.size.height;
   std::vector<float> values;
   for (int y = firstY; y < bottom; y += 2) {
-    for (int x = firstX; x < right; x += 2)
-      values.push_back(at(x, y));
+    for (int x = firstX; x < right; x += 2) {
+      if (!isHidden(x, y))
+        values.push_back(at(x, y));
+    }
   }
+  if (values.empty())
+    return {};
   Samples samples{.low = quantile(values, 0.05f), .high = quantile(values, 0.95f)};
   // About five deviations from the mean.
   const float margin = samples.high - samples.low + 2 / largestCount();
   const auto belongs = [&](int x, int y) {
-    return at(x, y) >= samples.low - margin && at(x, y) <= samples.high + margin;
+    return !isHidden(x, y) && at(x, y) >= samples.low - margin && at(x, y) <= samples.high + margin;
   };
 
   double sum = 0;

@@ -19,13 +19,13 @@ struct Region {
   static Region cell(Size frame, Size grid, int column, int row);
 };
 
-/// Statistics of one Bayer channel in a region. Outliers are left out.
+/// Statistics of one Bayer channel in a region. Outliers and hidden pixels are left out.
 struct Samples {
   float mean = 0;
   float low = 0;       ///< The 5th percentile.
   float high = 0;      ///< The 95th.
   float variance = 0;  ///< Of one frame's noise, from the differences of neighbours.
-  int count = 0;
+  int count = 0;       ///< If it is 0, the rest means nothing.
 };
 
 /// For each Bayer channel, in the reading order of the top-left 2x2.
@@ -42,6 +42,14 @@ public:
   explicit Capture(const FrameView& first);
   /// Takes another frame of the same format and exposure.
   void add(const FrameView& frame);
+
+  /// Leaves out the 2x2s that a privacy mask has blanked, since they tell nothing of the sensor.
+  void hide(const Region& region);
+  /// Does so for frames that do not say where their masks were: it takes each 2x2 of zeros for masked, unless
+  /// the sensor gives zeros of its own.
+  void hideBlanked();
+  bool isHidden(int x, int y) const { return !hidden_.empty() && hidden_[indexOf(x & ~1, y & ~1)]; }
+  float hiddenShare(const Region& region) const;
 
   const FrameFormat& format() const { return format_; }
   Size size() const { return format_.size; }
@@ -66,6 +74,7 @@ private:
   /// Noise is measured within the first frame, since shake and flicker would add to that between frames.
   std::vector<uint16_t> first_;
   std::vector<float> sums_;
+  std::vector<bool> hidden_;  ///< At the top left of each 2x2. Empty if nothing is hidden.
   int frames_ = 1;
 };
 

@@ -36,10 +36,10 @@ struct Chart {
 
   Chart(const Capture& capture, const SensorProfile& known, const ChartCorners& corners)
       : frame(capture.size()), layout(corners, frame), levels(capture, known) {
-    if (capture.isMono())
-      throw InputError(
-          "a mono sensor has no colour to calibrate; it needs only a dark frame and a flat field");
+    requireColor(capture);
     for (int i = 0; i < kPatches; ++i) {
+      if (capture.hiddenShare(layout.patch(i)) > 0)
+        throw InputError("a privacy mask covers patch {}; move the chart", i + 1);
       patches[i] = capture.measure(layout.patch(i));
       colors[i] = levels.color(patches[i]);
       highlight = std::max(highlight, std::ranges::max(colors[i]));
@@ -91,8 +91,7 @@ void requirePlainPatches(const Chart& chart, const Capture& capture) {
     const float chance = 6 * std::sqrt(9 * samples.variance / (samples.count * capture.frames()));
     const auto [lowest, highest] = std::ranges::minmax(greens);
     if (highest - lowest > 0.3f * chart.colors[i][1] + 0.01f * chart.highlight + chance)
-      throw InputError("patch {} is not of one colour, so the corners are off or something covers it; {}",
-                       i + 1, kCornerOrder);
+      throw BadCorners("patch {} is not of one colour, so the corners are off or something covers it", i + 1);
   }
 }
 
@@ -103,8 +102,7 @@ void requireGreyScale(const Colors& colors) {
   for (int i = kWhite; i < kBlack; ++i)
     falls = falls && colors[i + 1][1] < kMostRise * colors[i][1];
   if (!falls)
-    throw InputError("the last row does not run from white to black, so the corners are wrong; {}",
-                     kCornerOrder);
+    throw BadCorners("the last row does not run from white to black, so the corners are wrong");
   const Vector3 grey = greyOf(colors);
   if (std::ranges::min(grey) < 0.05f * std::ranges::max(grey))
     throw InputError(
@@ -178,6 +176,15 @@ ReportPicture drawReport(const Chart& chart, const Colors& wanted,
 }
 
 }  // namespace
+
+float sceneHighlight(const Capture& capture, const SensorProfile& known) {
+  const Levels levels(capture, known);
+  std::vector<float> brightest;
+  for (const Measurement& cell : capture.measureCells({16, 12}))
+    brightest.push_back(std::ranges::max(levels.color(cell)));
+  // Lamps and a window may clip.
+  return quantile(brightest, 0.95f);
+}
 
 float chartHighlight(const Capture& capture, const SensorProfile& known, const ChartCorners& corners) {
   return Chart(capture, known, corners).highlight;

@@ -23,10 +23,11 @@ ChartLayout::ChartLayout(const ChartCorners& corners, Size frame) {
   for (size_t i = 0; i < 4; ++i) {
     const auto [x, y] = corners[i];
     if (!(x >= 0 && y >= 0 && x < frame.width && y < frame.height))
-      throw InputError("the corner {:g},{:g} lies outside the frame, which is {}", x, y, toString(frame));
+      throw InputError("the corner {:g},{:g} lies outside the frame, which is {}; show the whole chart", x, y,
+                       toString(frame));
     // Either way round will do, since a camera may mirror the picture.
     if (turnAt(corners, i) * turnAt(corners, 0) <= 0)
-      throw InputError("the corners do not go round a chart; {}", kCornerOrder);
+      throw BadCorners("the corners do not go round a chart");
   }
 
   // In homogeneous coordinates, a corner's weight is the area of the triangle opposite.

@@ -4,9 +4,6 @@
 
 namespace ispd::calibration {
 
-constexpr std::string_view kCornerOrder =
-    "give the centres of dark skin, bluish green, black and white, in that order";
-
 /// Where the 24 patches lie in a frame, seen in perspective. Places on the chart are in patches, from the
 /// centre of dark skin.
 class ChartLayout {

@@ -59,6 +59,11 @@ void Calibration::addTo(SensorProfile& profile) const {
   }
 }
 
+void requireColor(const Capture& capture) {
+  if (capture.isMono())
+    throw InputError("a mono sensor has no colour to calibrate; it needs only a dark frame and a flat field");
+}
+
 void requireLight(std::string_view subject, float highlight) {
   constexpr float kDimmest = 0.1f;
   if (highlight < kDimmest)

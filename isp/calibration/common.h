@@ -7,6 +7,8 @@
 /// What the three calibrations share.
 namespace ispd::calibration {
 
+/// Refuses a mono sensor.
+void requireColor(const Capture& capture);
 /// Refuses a subject whose brightest part is this dim.
 void requireLight(std::string_view subject, float highlight);
 

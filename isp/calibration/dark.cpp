@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <numeric>
 
 #include "isp/calibration/common.h"
@@ -13,17 +14,34 @@ constexpr std::string_view kCoverTheLens = "cover the lens so that no light gets
 /// The black level and read noise of a dark frame, with hot pixels left out.
 struct Floor {
   std::vector<Measurement> zones;
+  /// Those of which privacy masks leave at least half.
+  std::vector<Measurement> shown;
   std::array<float, 4> black{};
   float variance = 0;
 
   explicit Floor(const Capture& capture) : zones(capture.measureCells(kZones)) {
+    const auto isShown = [&](int zone) {
+      return capture.hiddenShare(
+                 Region::cell(capture.size(), kZones, zone % kZones.width, zone / kZones.width)) <= 0.5f;
+    };
+    std::vector<int> masked;
+    for (int zone = 0; zone < kZones.area(); ++zone) {
+      if (isShown(zone))
+        shown.push_back(zones[zone]);
+      else
+        masked.push_back(zone);
+    }
+    if (shown.size() < zones.size() / 4)
+      throw InputError("privacy masks hide most of the frame; cover the lens, and take them off meanwhile");
     for (size_t place = 0; place < 4; ++place) {
       std::vector<float> means;
-      for (const Measurement& zone : zones) {
+      for (const Measurement& zone : shown) {
         means.push_back(zone[place].mean);
-        variance += zone[place].variance / static_cast<float>(4 * zones.size());
+        variance += zone[place].variance / static_cast<float>(4 * shown.size());
       }
       black[place] = quantile(means, 0.5f);
+      for (const int zone : masked)
+        zones[zone][place].mean = black[place];
     }
     if (capture.isMono())
       black.fill(level());
@@ -43,15 +61,18 @@ void requireDarkness(const Capture& capture, const Floor& floor) {
                      kCoverTheLens);
 
   std::vector<float> means;
-  for (const Measurement& zone : floor.zones) {
-    for (const Samples& samples : zone)
+  int fewest = std::numeric_limits<int>::max();
+  for (const Measurement& zone : floor.shown) {
+    for (const Samples& samples : zone) {
       means.push_back(samples.mean);
+      fewest = std::min(fewest, samples.count);
+    }
   }
   const auto [lowest, highest] = std::ranges::minmax(means);
   if (highest == 0)
     throw InputError(
         "the frame is clipped: every sample is 0; raise the gain, or the sensor's own black level");
-  const float chance = 8 * std::sqrt(floor.variance / (floor.zones[0][0].count * capture.frames()));
+  const float chance = 8 * std::sqrt(floor.variance / (fewest * capture.frames()));
   if (highest - lowest > kMostUnevenness + chance)
     throw InputError("this is not a dark frame: its parts and colours range from {:.1f} to {:.1f} counts; {}",
                      lowest * counts, highest * counts, kCoverTheLens);
@@ -63,11 +84,16 @@ std::vector<float> columnOffsetsOf(const Capture& capture, const Floor& floor, f
   constexpr float kMostOffset = 0.02f;
   const Size frame = capture.size();
   std::vector<float> offsets(frame.width);
-  std::vector<float> column(frame.height);
   float chance = 0;
   for (int x = 0; x < frame.width; ++x) {
-    for (int y = 0; y < frame.height; ++y)
-      column[y] = capture.at(x, y) - floor.black[placeOf(x, y)];
+    std::vector<float> column;
+    for (int y = 0; y < frame.height; ++y) {
+      if (!capture.isHidden(x, y))
+        column.push_back(capture.at(x, y) - floor.black[placeOf(x, y)]);
+    }
+    // What a mask leaves of a column may be too little to tell its offset from noise.
+    if (std::ssize(column) < frame.height / 4)
+      continue;
     const float middle = quantile(column, 0.5f);
     double sum = 0, squares = 0, count = 0;
     for (const float value : column) {
@@ -115,7 +141,7 @@ std::vector<float> excessOf(const Capture& capture, const Floor& floor, const st
           floor.zones[y * kZones.height / height * kZones.width + x * kZones.width / width];
       const size_t place = placeOf(x, y);
       const float column = columns.empty() ? zone[place].mean : floor.black[place] + columns[x];
-      excess.push_back(capture.at(x, y) - std::max(zone[place].mean, column));
+      excess.push_back(capture.isHidden(x, y) ? 0 : capture.at(x, y) - std::max(zone[place].mean, column));
     }
   }
   return excess;
@@ -189,6 +215,12 @@ Calibration calibrateDark(const Capture& capture, const SensorProfile& known) {
     result.found.noise = {known.noise.value_or(SensorNoise{}).shot, floor.variance / (scale * scale)};
   }
 
+  // A few dead pixels look the same.
+  if (const float hidden = capture.hiddenShare({0, 0, capture.size()}); hidden > 0.001f)
+    result.warnings.push_back(fmt::format(
+        "{:.0f}% of the frame is blank, as under a privacy mask, and was left out; repeat this if "
+        "the masks change",
+        std::ceil(100 * hidden)));
   if (floor.level() < 2 * std::sqrt(floor.variance))
     result.warnings.emplace_back(
         "the sensor cuts its noise off at 0, so the read noise is more than it seems");

@@ -23,6 +23,13 @@ struct Field {
     nodes = {std::min(kMostSteps.width, capture.size().width / kShortestStep) + 1,
              std::min(kMostSteps.height, capture.size().height / kShortestStep) + 1};
     grid = {2 * (nodes.width - 1), 2 * (nodes.height - 1)};
+    for (int cell = 0; cell < grid.area(); ++cell) {
+      if (capture.hiddenShare(Region::cell(capture.size(), grid, cell % grid.width, cell / grid.width)) >
+          0.25f)
+        throw InputError(
+            "part of the frame is blank, as under a privacy mask, so its shading cannot be measured; put the "
+            "diffuser on, and take the masks off meanwhile");
+    }
     cells = capture.measureCells(grid);
     for (const Measurement& cell : cells) {
       colors.push_back(levels.color(cell));

@@ -20,8 +20,8 @@ protected:
   }
 
   const std::string dark_ = "ispd calibrate dark -c cam.yaml -o sensor.yaml --frames 2";
-  const std::string chart_ =
-      "ispd calibrate chart -c cam.yaml -o sensor.yaml --frames 2 --corners 186,119,263,119,263,166,186,166";
+  const std::string search_ = "ispd calibrate chart -c cam.yaml -o sensor.yaml --frames 2";
+  const std::string chart_ = search_ + " --corners 186,119,263,119,263,166,186,166";
 };
 
 TEST_F(CalibrateCommand, ExposesTheCameraAndAddsToTheProfile) {
@@ -31,9 +31,12 @@ TEST_F(CalibrateCommand, ExposesTheCameraAndAddsToTheProfile) {
 
   // The camera starts overexposed, and the lights differ too much for any one exposure to suit both.
   EXPECT_LT(numberAfter(ok(chart_ + " --temperature 4500"), "before, "), 2);
-  EXPECT_LT(numberAfter(ok(chart_ + " --set source.light=100 --set source.temperature=2800"), "before, "), 2);
+  EXPECT_LT(numberAfter(ok(search_ +
+                           " --set source.light=100 --set source.temperature=2800 --set source.backlight=6"),
+                        "before, "),
+            2);
   const std::string profile = read("sensor.yaml");
-  EXPECT_TRUE(holds(profile, {"hot_pixels:", "{kelvin: 4500,"}));
+  EXPECT_TRUE(holds(profile, {"{kelvin: 4500,"}));
   EXPECT_NEAR(numberAfter(profile, "{kelvin: "), 2800, 200);
   EXPECT_NEAR(numberAfter(profile, "shot: ") * 12000, 1, 0.25);
   EXPECT_EQ(read("sensor-chart.png").substr(1, 3), "PNG");
@@ -48,13 +51,31 @@ TEST_F(CalibrateCommand, RefusesWithTheReasonAndLeavesTheProfile) {
       fails(chart_ + " --set exposure.mode=manual", {"clipped", "source.exposure_ms", "20 ms at gain 8"}));
   EXPECT_TRUE(fails(chart_ + " --set source.light=0", {"too dark", "changing the light"}));
   EXPECT_TRUE(fails("ispd calibrate flat -c cam.yaml -o sensor.yaml --frames 1", {"flat field"}));
-  EXPECT_TRUE(fails("ispd calibrate chart -c cam.yaml -o sensor.yaml", {"--corners"}));
+  EXPECT_TRUE(fails(search_ + " --set source.light=0", {"no chart was found", "--corners"}));
   EXPECT_TRUE(fails("ispd calibrate drak -c cam.yaml -o sensor.yaml", {"dark"}));
   EXPECT_TRUE(fails("ispd calibrate dark -o sensor.yaml", {"-c"}));
   EXPECT_TRUE(fails("ispd calibrate dark -c cam.yaml -o cam.yaml", {"would overwrite"}));
   EXPECT_TRUE(fails(chart_ + " --set black_level.level=2000", {"level is 2000"}));
   EXPECT_EQ(read("sensor.yaml"), profile);
   EXPECT_EQ(read("sensor-chart.png"), "");
+}
+
+TEST_F(CalibrateCommand, KeepsOneUnitsFlawsOutOfTheModelsProfile) {
+  EXPECT_TRUE(holds(ok(dark_ + " --set source.light=0"), {"sensor.unit.yaml"}));
+  EXPECT_EQ(read("sensor.yaml").find("hot_pixels"), std::string::npos);
+  const std::string unit = read("sensor.unit.yaml");
+  EXPECT_TRUE(holds(unit, {"hot_pixels:"}));
+  ok(chart_);
+  EXPECT_EQ(read("sensor.unit.yaml"), unit);
+
+  // As the first release wrote it.
+  const std::string whole = "version: 1\nblack: 4096\nhot_pixels: {size: 400x225, at: [[7, 9]]}\n";
+  write("old.yaml", whole);
+  const std::string chart = "ispd calibrate chart -c cam.yaml --frames 1 --sensor old.yaml -o ";
+  EXPECT_TRUE(holds(sh(chart + "other.yaml").err, {"are not copied"}));
+  EXPECT_EQ(ok("grep -l hot_pixels o*.yaml"), "old.yaml\n");
+  ok(chart + "old.yaml");
+  EXPECT_EQ(ok("grep -l '7, 9' o*.yaml"), "old.1.yaml\nold.unit.yaml\n");
 }
 
 TEST_F(CalibrateCommand, AFlatOfAnotherSizeCutsNoTableDown) {
@@ -95,6 +116,25 @@ TEST_F(CalibrateCommand, AFlatOfAnotherSizeCutsNoTableDown) {
 
   EXPECT_EQ(read("sensor.1.yaml"), first);
   EXPECT_EQ(ok("stat -c %u:%g:%a sensor.yaml sensor.1.yaml"), access + access);
+}
+
+TEST_F(CalibrateCommand, FindsRealCharts) {
+  if (!std::getenv("ISPD_TEST_DATA"))
+    GTEST_SKIP() << "ISPD_TEST_DATA is not set";
+  for (const auto& [file, corners] :
+       {std::pair{
+            "chart_1920x1080_SBGGR10P.raw --size 1920x1080 --format SBGGR10P --set black_level.level=64",
+            "338,179,1572,174,1569,902,340,902"},
+        {"office_2592x1536_SGRBG8.raw --size 2592x1536 --format SGRBG8 --set black_level.level=12.5",
+         "627,1178,1061,1185,1057,1442,637,1428"}}) {
+    const std::string command = fmt::format("ispd calibrate chart $ISPD_TEST_DATA/raw/{} -o real.yaml", file);
+    const double given = numberAfter(ok(command + " --corners " + corners), "before, ");
+    EXPECT_NEAR(numberAfter(ok(command), "before, "), given, 0.11) << file;
+  }
+  EXPECT_TRUE(
+      fails("ispd calibrate chart $ISPD_TEST_DATA/raw/rose_768x512_SRGGB14.raw --size 768x512 --format "
+            "SRGGB14 -o x.yaml",
+            {"no chart was found"}));
 }
 
 TEST_F(CalibrateCommand, AcceptsRealCaptures) {

@@ -180,6 +180,10 @@ public:
   Reloaded reload() override { return {}; }
   std::string save() override { return {}; }
   void revert(Revert /*what*/) override {}
+  LiveCalibration calibrate(const CalibrationRequest& request) override {
+    return {request.subject, {.picture = {{PixelFormat::named("RGB24"), {1, 1}}}}};
+  }
+  ModelProfile profile() const override { return {}; }
   void focus() override {}
   std::shared_ptr<Watch> watch(const WatchOptions& /*options*/) override { return std::make_unique<Blind>(); }
 

@@ -1,7 +1,9 @@
 # Debian's Selenium is for its own Python, whichever comes first on the path.
 find_program(SYSTEM_PYTHON python3 HINTS /usr/bin)
-foreach(suite Server Browser)
-  add_test(NAME Tune.${suite} COMMAND ${SYSTEM_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/test_tune.py -v ${suite})
+foreach(entry tune.Server tune.Browser calibration.CalibrationRequests calibration.CalibrationPage)
+  cmake_path(GET entry STEM file)
+  string(REGEX REPLACE ".*\\." "" suite ${entry})
+  add_test(NAME Tune.${suite} COMMAND ${SYSTEM_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/test_${file}.py -v ${suite})
   set_tests_properties(Tune.${suite} PROPERTIES
     ENVIRONMENT ISPD_PROGRAM=${PROJECT_BINARY_DIR}/ispd LABELS tune SKIP_RETURN_CODE 77 TIMEOUT 300)
   if(NOT ISPD_TUNE OR NOT SYSTEM_PYTHON)

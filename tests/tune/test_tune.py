@@ -28,7 +28,6 @@ source: {type: simulated, size: 400x225, fps: 10, shake: 0, motion: 0}
 stages: [{type: black_level}, {type: white_balance}, {type: demosaic}, {type: color_matrix}, {type: tone}]
 sinks: [{type: file, name: <b>out, path: /dev/null, format: RGB24}]
 """
-CHART = [[186, 119], [263, 119], [263, 166], [186, 166]]
 
 
 def until(condition, seconds=120):
@@ -145,25 +144,29 @@ class Server(Tune):
         self.assertTrue(connected())
         until(lambda: not connected(), seconds=20)
 
-    def test_zooms_and_calibrates(self):
+    def test_zooms(self):
         self.start_camera()
         zoomed = until(lambda: self.ask("frame?zoomed=1&width=64&height=48&x=1&y=0").getheader("Frame-Facts"))
         self.assertEqual(json.loads(zoomed)["region"], [336, 0, 64, 48])
 
-        self.assertEqual(self.command("set", values={"color_matrix.matrix": "1,0,0,0,1,0,0,0,1"}).status, 200)
-        self.assertIn("corners", self.command("calibrate", corners=CHART[2:] + CHART[:2]).text)
-        report = self.command("calibrate", corners=CHART).text
-        self.assertIn("Colour error", report)
-        before, after = map(float, re.findall(r"([\d.]+) (?:before|after)", report))
-        self.assertGreater(before, 8)
-        self.assertLess(after, 4)
-        values = json.loads(self.command("status").text)["values"]
-        self.assertEqual(values["white_balance.gains"]["origin"], "live")
-        self.assertGreater(json.loads(values["color_matrix.matrix"]["value"])[0], 1.2)
+
+class InBrowser(Tune):
+    def open_page(self):
+        options = webdriver.ChromeOptions()
+        for argument in "--headless=new", "--no-sandbox", "--disable-gpu", "--disable-dev-shm-usage":
+            options.add_argument(argument)
+        options.add_argument("--disable-background-networking")
+        options.add_argument("--window-size=1280,1200")
+        self.browser = webdriver.Chrome(service=Service(shutil.which("chromedriver")), options=options)
+        self.addCleanup(self.browser.quit)
+        self.browser.get(self.url)
+
+    def find(self, selector):
+        return until(lambda: self.browser.find_elements("css selector", selector))[0]
 
 
 @unittest.skipUnless(webdriver and shutil.which("chromedriver"), "needs python3-selenium and chromium-driver")
-class Browser(Tune):
+class Browser(InBrowser):
     def colourfulness(self):
         """The mean difference between the preview's red and blue."""
         return self.browser.execute_script("""
@@ -174,19 +177,9 @@ class Browser(Tune):
             for (let i = 0; i < data.length; i += 4) sum += Math.abs(data[i] - data[i + 2]);
             return 4 * sum / data.length;""")
 
-    def find(self, selector):
-        return until(lambda: self.browser.find_elements("css selector", selector))[0]
-
     def test_a_slider_changes_the_preview_and_its_saved_value_survives_a_restart(self):
         camera = self.start_camera()
-        options = webdriver.ChromeOptions()
-        for argument in "--headless=new", "--no-sandbox", "--disable-gpu", "--disable-dev-shm-usage":
-            options.add_argument(argument)
-        options.add_argument("--disable-background-networking")
-        options.add_argument("--window-size=1280,1200")
-        self.browser = webdriver.Chrome(service=Service(shutil.which("chromedriver")), options=options)
-        self.addCleanup(self.browser.quit)
-        self.browser.get(self.url)
+        self.open_page()
         until(lambda: self.colourfulness() > 10)
         self.assertEqual(self.find("[data-section$=out] summary b").text, "<b>out")
         level = self.find("[data-key='black_level.level'] .resolved:not([hidden])")

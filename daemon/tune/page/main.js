@@ -1,5 +1,6 @@
 // Keeps the page and the daemon in step.
 
+import {Calibration} from "./calibration.js";
 import {command} from "./daemon.js";
 import {byId, messageOf, notify, sleep, untilVisible} from "./dom.js";
 import {forgetBestFocus, showState, showStatus} from "./meters.js";
@@ -104,5 +105,6 @@ async function poll() {
   }
 }
 
+byId("sections").prepend(new Calibration(enqueue).element);
 poll();
-new Viewer((corners) => act("calibrate", {corners}, ({report}) => report)).run();
+new Viewer().run();

@@ -92,7 +92,7 @@ export class SectionList {
     if (this.cards.length === 0) open.push("tone");
     this.cards = sections.map((section) => sectionCard(section, this.send));
     for (const {element} of this.cards) element.open = open.includes(element.dataset.section);
-    byId("sections").replaceChildren(...Object.entries(GROUPS).flatMap(([kind, title]) => {
+    byId("cards").replaceChildren(...Object.entries(GROUPS).flatMap(([kind, title]) => {
       const members = this.cards.filter((_, index) => sections[index].kind === kind);
       return members.length === 0 ? [] : [make("h2", {}, title), ...members.map(({element}) => element)];
     }));

@@ -1,7 +1,7 @@
-// The preview: its views, its zoom, and the corners of a chart.
+// The preview: its views and its zoom.
 
 import {nextFrame} from "./daemon.js";
-import {byId, make, messageOf, sleep, untilVisible} from "./dom.js";
+import {byId, messageOf, sleep, untilVisible} from "./dom.js";
 import {forgetBestFocus, showFrameFacts} from "./meters.js";
 
 /** At most 15 frames a second, to spare the camera's processor and the link. */
@@ -9,7 +9,6 @@ const FRAME_MS = 66;
 const RETRY_MS = 500;
 /** Each is a second without a frame, which a slow camera may take. */
 const MISSES_TO_TELL = 3;
-const CORNERS = ["dark skin (brown)", "bluish green", "black", "white"];
 
 /**
  * @param {number} value
@@ -36,23 +35,18 @@ function segments(id, choose) {
 }
 
 export class Viewer {
-  /** @param {(corners: number[][]) => Promise<unknown>} calibrate */
-  constructor(calibrate) {
-    this.calibrate = calibrate;
+  constructor() {
     this.view = "";
     /** The screen's pixels for each of the picture's; 0 fits it. */
     this.zoom = 0;
     this.centre = [0.5, 0.5];
     this.split = 0.5;
     this.misses = 0;
-    /** @type {number[][]} In the raw frame's pixels. */
-    this.corners = [];
     /** @type {import("./daemon.js").FrameFacts | null} Of the frame on show, if that is of this view. */
     this.facts = null;
 
     segments("views", (view) => {
       this.view = view;
-      this.corners = [];
       this.facts = null;
       this.drawOverlay();
     });
@@ -128,13 +122,9 @@ export class Viewer {
         }
       };
       picture.onpointerup = () => {
-        if (dragged) return;
-        if (this.view === "chart") {
-          this.addCorner(start);
-        } else if (this.zoom === 0) {
-          this.centre = start.map((place, axis) => withinUnit(place / size[axis]));
-          byId("zooms").querySelectorAll("button")[1].click();
-        }
+        if (dragged || this.zoom > 0) return;
+        this.centre = start.map((place, axis) => withinUnit(place / size[axis]));
+        byId("zooms").querySelectorAll("button")[1].click();
       };
     };
     picture.onlostpointercapture = () => {
@@ -142,36 +132,15 @@ export class Viewer {
     };
   }
 
-  /** @param {number[]} corner */
-  async addCorner(corner) {
-    if (this.corners.length === CORNERS.length) return;
-    this.corners.push(corner);
-    this.drawOverlay();
-    if (this.corners.length < CORNERS.length) return;
-    await this.calibrate(this.corners);
-    this.corners = [];
-    this.drawOverlay();
-  }
-
   drawOverlay() {
     byId("picture").classList.toggle("zoomed", this.zoom > 0);
-    byId("picture").classList.toggle("picking", this.view === "chart");
     byId("divider").hidden = this.view !== "split";
     byId("divider").style.left = `${100 * this.split}%`;
     byId("hint").textContent = this.hint();
-    const [left, top, width, height] = this.facts ? this.facts.region : [0, 0, 1, 1];
-    byId("marks").replaceChildren(...this.corners.map(([x, y], index) => {
-      const mark = make("span", {}, String(index + 1));
-      Object.assign(mark.style, {left: `${100 * (x - left) / width}%`, top: `${100 * (y - top) / height}%`});
-      return mark;
-    }));
   }
 
   hint() {
-    const next = this.corners.length;
-    if (this.view === "chart")
-      return next < CORNERS.length ? `Corner ${next + 1} of 4: pick the middle of the ${CORNERS[next]} patch.` :
-        "Measuring the chart\u2026";
+    if (this.view === "raw") return "The sensor's whole frame, as calibration sees it.";
     if (this.view === "motion")
       return this.facts && !this.facts.has_motion ? "There is no motion mask: it needs the tnr stage." :
         "Orange is change, which tnr does not average.";

@@ -58,6 +58,8 @@ public:
   std::vector<FileInUse> files() const override { return {}; }
   Reloaded reload() override { return {.needsRestart = {"source.size"}}; }
   std::string save() override { throw Error("the disk is full"); }
+  LiveCalibration calibrate(const CalibrationRequest& /*request*/) override { throw Error("no camera"); }
+  ModelProfile profile() const override { return {}; }
   void focus() override {}
   void revert(Revert what) override { reverted = what; }
 

@@ -117,6 +117,28 @@ TEST(DarkCalibration, FindsColumnOffsets) {
   EXPECT_NEAR(std::sqrt(found.noise.value_or(SensorNoise{}).amplified(4).read) * (kLargest - kBlack), 3, 0.4);
 }
 
+TEST(DarkCalibration, LeavesOutWhatAMaskHasBlanked) {
+  Capture capture = captureOf([](int x, int y, int) {
+    const bool masked = x < 130 || (x < 250 && y >= 100 && y < 200);
+    return masked ? -999.0f : x == 200 && y == 20 ? 90.0f : x == 180 ? 60.0f : 0;
+  });
+  capture.gain = 1;
+  capture.hideBlanked();
+  const Calibration result = calibrateDark(capture, {});
+  for (const float black : result.found.blackLevel.value_or(std::array<float, 4>{}))
+    EXPECT_NEAR(black * kLargest, kBlack, 0.3);
+  EXPECT_EQ(result.found.hotPixels, (std::vector<std::array<int, 2>>{{200, 20}}));
+  for (int x = 0; x < kSize.width; ++x)
+    EXPECT_NEAR(result.found.columnOffsets.levels.at(x) * kLargest, x == 180 ? 60 : 0, 1) << x;
+  EXPECT_NEAR(std::sqrt(result.found.noise.value_or(SensorNoise{}).read) * (kLargest - kBlack), 3, 0.15);
+  EXPECT_NE(result.warnings.at(0).find("privacy mask"), std::string::npos);
+
+  // A sensor with black at 0 gives zeros of its own.
+  Capture clipped = captureOf([](int, int, int) { return -kBlack; });
+  clipped.hideBlanked();
+  EXPECT_EQ(clipped.hiddenShare({0, 0, kSize}), 0);
+}
+
 TEST(DarkCalibration, RefusesLight) {
   const auto dark = [](auto counts) { return [=] { calibrateDark(captureOf(counts), {}); }; };
   EXPECT_TRUE(failsWith(dark([](int, int, int) { return 900.0f; }), {"not a dark frame"}));
@@ -140,6 +162,18 @@ TEST(FlatCalibration, UndoesEachColoursShadingUpToTheEdges) {
   }
   EXPECT_GT(result.errorBefore, 60);
   EXPECT_LT(result.errorAfter, 1.5);
+}
+
+TEST(FlatCalibration, DoesNotTakeAMaskForShading) {
+  const auto masked = [](int side) {
+    Capture capture = captureOf([&](int x, int y, int c) {
+      return x >= 40 && x < 40 + side && y >= 40 && y < 40 + side ? -999 : 3000 * lens(x, y, c);
+    });
+    capture.hideBlanked();
+    return calibrateFlat(capture, knownBlack());
+  };
+  EXPECT_LT(masked(2).errorAfter, 1.5);
+  EXPECT_TRUE(failsWith([&] { masked(20); }, {"privacy mask"}));
 }
 
 TEST(FlatCalibration, RefusesWhatIsNotOne) {
