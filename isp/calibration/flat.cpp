@@ -106,14 +106,13 @@ std::vector<float> departures(const std::vector<Vector3>& colors, const Vector3&
   return shares;
 }
 
-void requireExposure(const Field& field, const Levels& levels) {
+void requireNoClipping(const Field& field, const Levels& levels) {
   const auto clipped =
       std::ranges::count_if(field.cells, [&](const auto& cell) { return levels.isClipped(cell); });
   if (clipped > 0)
     throw BadExposure(
         "the flat field is clipped in {:.0f}% of the frame; expose its centre to between 50 and 80%",
         std::ceil(100.0 * static_cast<double>(clipped) / static_cast<double>(field.cells.size())));
-  requireLight("the flat field", std::ranges::max(field.peak));
 }
 
 void requireLightEverywhere(const Field& field) {
@@ -205,8 +204,10 @@ float flatHighlight(const Capture& capture, const SensorProfile& known) {
 Calibration calibrateFlat(const Capture& capture, const SensorProfile& known, std::optional<float> kelvin) {
   const Levels levels(capture, known);
   const Field field(capture, levels);
-  requireExposure(field, levels);
+  requireLight("the flat field", std::ranges::max(field.peak));
+  // First, since an ordinary scene has clipped parts too, and no exposure would cure that.
   requireLightEverywhere(field);
+  requireNoClipping(field, levels);
 
   const ShadingTable table = fitTable(field);
   const std::vector<Vector3> even = field.corrected(table);

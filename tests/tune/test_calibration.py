@@ -77,7 +77,8 @@ class CalibrationRequests(Calibrating):
 
         self.restart(camera)
         until(lambda: self.red_from_red() > 1.3)
-        self.assertEqual(self.ok("status")["values"].keys() & {"white_balance.gains", "color_matrix.matrix"}, set())
+        for key in "white_balance.gains", "color_matrix.matrix":
+            self.assertNotIn(key, self.ok("status")["values"])
         self.set("source.temperature", "3000")
         until(lambda: self.ok("status")["kelvin"] < 3600)
 
@@ -114,7 +115,7 @@ class CalibrationRequests(Calibrating):
 
     def test_refuses_bad_requests(self):
         self.start_camera()
-        for details in {"subject": "../gain"}, {"temperature": "warm"}, {"temperature": 5}, {"corners": [[1]]}:
+        for details in {"subject": "../gain"}, {"temperature": "warm"}, {"temperature": 5}, {"corners": [1]}:
             self.assertEqual(self.command("calibrate", **details).status, 400, details)
         self.set("day_night.mode", "night")
         until(lambda: self.ok("status")["day_night"] == "night")

@@ -184,6 +184,7 @@ TEST(FlatCalibration, RefusesWhatIsNotOne) {
     };
   };
   EXPECT_TRUE(failsWith(flat([](int, int) { return 4500; }), {"clipped"}));
+  EXPECT_TRUE(failsWith(flat([](int x, int) { return x > 150 ? 9000 : 200; }), {"not a flat field"}));
   EXPECT_TRUE(failsWith(flat([](int, int) { return 200; }), {"too dark"}));
   EXPECT_TRUE(failsWith(flat([](int x, int y) { return x > 90 && y > 70 ? 2000 : 3000; }), {"detail"}));
   EXPECT_TRUE(failsWith(flat([](int, int y) { return 2500 + 400 * std::sin(y / 10.0f); }), {"bands"}));
