@@ -31,6 +31,10 @@ image pipeline on a GPU or the CPU, and shows the result as a webcam or on a
 screen. It runs exposure and white balance, corrects defects, shading and
 colour, denoises, and is tuned from a browser while it runs.")
 set(CPACK_DEBIAN_UNSPECIFIED_PACKAGE_DEPENDS "pocl-opencl-icd | opencl-icd, systemd | systemd-standalone-sysusers")
+if(ISPD_PANGO)
+  # For the overlay: a font, and the time zones.
+  string(APPEND CPACK_DEBIAN_UNSPECIFIED_PACKAGE_DEPENDS ", fonts-dejavu-core, tzdata")
+endif()
 # A GPU's runtime may find no device of its own, and PoCL always has one. libcamera-ipa holds the sensors' tuning.
 set(CPACK_DEBIAN_UNSPECIFIED_PACKAGE_RECOMMENDS "libcamera-ipa, pocl-opencl-icd, v4l2loopback-dkms")
 set(CPACK_DEBIAN_UNSPECIFIED_PACKAGE_SUGGESTS

@@ -184,11 +184,9 @@ Json toJson(const FrameFormat& format) {
 }
 
 Json toJson(const FrameMetadata& metadata) {
-  return {{"sequence", metadata.sequence},
-          {"timestamp_ns", metadata.timestampNs},
-          {"exposure_ms", metadata.exposureMs},
-          {"analogue_gain", metadata.analogueGain},
-          {"after_gap", metadata.afterGap}};
+  return {{"sequence", metadata.sequence},         {"timestamp_ns", metadata.timestampNs},
+          {"exposure_ms", metadata.exposureMs},    {"analogue_gain", metadata.analogueGain},
+          {"wall_clock_ns", metadata.wallClockNs}, {"after_gap", metadata.afterGap}};
 }
 
 Json toJson(const StreamInfo& stream) {
@@ -220,6 +218,8 @@ FrameMetadata metadataFromJson(const Json& json) {
     decode(json.at("exposure_ms"), metadata.exposureMs);
     decode(json.at("analogue_gain"), metadata.analogueGain);
     decode(json.at("after_gap"), metadata.afterGap);
+    if (json.contains("wall_clock_ns"))
+      decode(json.at("wall_clock_ns"), metadata.wallClockNs);
     require(metadata.exposureMs >= 0 && metadata.analogueGain > 0, "exposure");
     return metadata;
   });

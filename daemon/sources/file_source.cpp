@@ -98,6 +98,7 @@ public:
     metadata.exposureMs = reader_->taken().exposureMs;
     metadata.analogueGain = reader_->taken().analogueGain;
     metadata.sensor = reader_->taken().sensor;
+    metadata.wallClockNs = reader_->taken().wallClockNs;
     metadata.afterGap |= reader_->taken().afterGap;
     metadata.sequence = sequence_++;
     // A header can state a rate so low that the time overflows.

@@ -62,9 +62,9 @@ Param::Param(std::string name, bool* value, std::string help)
 Param::Param(std::string name, std::string* value, std::string help)
     : Param(std::move(name), Type::Text, {}, std::move(help)) {
   get_ = [value] { return *value; };
-  // Devices, formats and the like may be "auto", but a file's name keeps its letter case.
-  set_ = [value, isPath = name_ == "path"](std::string_view text) {
-    *value = !isPath && lowercase(text) == kAuto ? kAuto : text;
+  // Devices, formats and the like may be "auto", but a file's name and a caption keep their letter case.
+  set_ = [value, verbatim = name_ == "path" || name_ == "text"](std::string_view text) {
+    *value = !verbatim && lowercase(text) == kAuto ? kAuto : text;
   };
 }
 
@@ -85,6 +85,13 @@ Param::Param(std::string name, std::optional<int>* value, Range range, std::stri
     : Param(std::move(name), Type::Integer, range, std::move(help)) {
   get_ = [value] { return *value ? std::to_string(**value) : kAuto; };
   set_ = [value, range](std::string_view text) { *value = integerWithin(range, text); };
+  setAuto_ = [value] { value->reset(); };
+}
+
+Param::Param(std::string name, std::optional<bool>* value, std::string help)
+    : Param(std::move(name), Type::Boolean, {}, std::move(help)) {
+  get_ = [value] { return *value ? fmt::format("{}", **value) : kAuto; };
+  set_ = [value](std::string_view text) { *value = parseBool(text); };
   setAuto_ = [value] { value->reset(); };
 }
 
@@ -155,7 +162,7 @@ std::string Param::accepted() const {
   case Type::Integer:
     return describe(range_) + orAuto;
   case Type::Boolean:
-    return "true, false";
+    return fmt::format("true, false{}", orAuto);
   case Type::Choice:
     return join(choices_);
   case Type::Numbers:

@@ -38,6 +38,7 @@ public:
   // These also take "auto", which leaves the variable empty.
   Param(std::string name, std::optional<float>* value, Range range, std::string help);
   Param(std::string name, std::optional<int>* value, Range range, std::string help);
+  Param(std::string name, std::optional<bool>* value, std::string help);
   Param(std::string name, std::vector<float>* values, Range length, Range range, std::string help);
   Param(std::string name, Size* value, std::string help);
   Param(std::string name, std::optional<Fraction>* value, std::string help);

@@ -68,6 +68,7 @@ struct FrameMetadata {
   bool afterGap = false;
   /// What the frame's own file says of its levels, light and shading, as each DNG of a sequence does.
   std::shared_ptr<const SensorProfile> sensor = nullptr;
+  int64_t wallClockNs = 0;  ///< When it was taken, since 1970 in UTC; 0 if unknown.
 
   /// In proportion to the level that the same light gives.
   float exposure() const { return analogueGain * (exposureMs > 0 ? exposureMs : 1); }

@@ -31,6 +31,8 @@ int addOutputTail(Planner& planner, const OutputFormat& output) {
   planner.beginStage("scale");
   if (format.size != picture.size())
     addScaling(planner, format.size, output.fit);
+  for (const auto& finish : picture.finishing)
+    finish(planner);
 
   planner.beginStage(format.pixel.name);
   const int buffer = planner.addBuffer({BufferSpec::Role::Output, format.byteSize()});

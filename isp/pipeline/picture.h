@@ -1,9 +1,14 @@
 #pragma once
 
+#include <functional>
+#include <vector>
+
 #include "isp/image/sensor_mapping.h"
 #include "isp/pipeline/motion_planes.h"
 
 namespace ispd {
+
+class Planner;
 
 /// What a picture's values mean.
 struct ColorState {
@@ -41,6 +46,8 @@ struct Picture {
   Plane halvedLuma;
   /// It has been 4:2:0, so going back to that loses next to nothing.
   bool halvedChroma = false;
+  /// Work that stages leave for each output to plan, once the picture has the output's size.
+  std::vector<std::function<void(Planner&)>> finishing;
 
   Size size() const { return image.main.size(); }
 };

@@ -35,6 +35,7 @@ const std::vector<DefaultEntry>& defaultTable() {
       {"flip",          kAll,   kNone},
       {"rotate",        kAll,   kNone},
       {"scale",         kAll,   kNone},
+      {"overlay",       kAll,   kAll,   {{"time", "auto"}}},  // It does nothing until it has a text.
   };
   // clang-format on
   return kTable;

@@ -42,6 +42,9 @@ std::vector<Pass> passesOfEveryKind() {
         .hotPixels = {{5, 5}},
         .columnOffsets = {std::vector<float>(1920)}}},
       {"SRGGB8", {"demosaic", "superres"}, "NV12"},
+#ifdef ISPD_PANGO
+      {"NV12", {"sharpen", "overlay"}, "NV12"},
+#endif
       {"SBGGR8", {"black_level", "demosaic", "tnr mode=threshold", "nlm scales=3", "local_tone"}, "RGB24"},
       {"SRGGB12", {"black_level", "demosaic"}, "RGB24", {}, companding},
       {"UYVY", {"tnr mode=threshold", "dewarp roll=5", "flip", "scale size=333x201"}, "YUYV"}};

@@ -7,11 +7,12 @@
 namespace ispd::test {
 namespace {
 
-const Polygons kConcaveMasks =
-    parsePolygons("[[[0.1, 0.1], [0.6, 0.2], [0.3, 0.5], [0.65, 0.9], [0.05, 0.8]], [[0.8, 0], [1, 0], [1, 1]]]");
+const Polygons kConcaveMasks = parsePolygons(
+    "[[[0.1, 0.1], [0.6, 0.2], [0.3, 0.5], [0.65, 0.9], [0.05, 0.8]], [[0.8, 0], [1, 0], [1, 1]]]");
 
 /// `inside` is given each hidden sample, and whether it is chroma.
-Planes changedUnder(const MaskedArea& area, Planes picture, const std::function<double(double, bool)>& inside) {
+Planes changedUnder(const MaskedArea& area, Planes picture,
+                    const std::function<double(double, bool)>& inside) {
   for (Raster* plane : {&picture.main, &picture.chroma}) {
     const bool chroma = plane == &picture.chroma;
     const reference::Sampling step = chroma ? picture.sampling : reference::Sampling{};
@@ -28,7 +29,8 @@ std::vector<Bytes> clipWithSecret(const FrameFormat& format, int frames, bool ne
   const MaskedArea area(kConcaveMasks, format.size);
   std::vector<Bytes> clip;
   for (const Planes& picture : sceneClip(format, frames))
-    clip.push_back(pack(format, changedUnder(area, picture, [&](double v, bool) { return negative ? 1 - v : v; })));
+    clip.push_back(
+        pack(format, changedUnder(area, picture, [&](double v, bool) { return negative ? 1 - v : v; })));
   return clip;
 }
 
@@ -36,7 +38,7 @@ TEST(Masking, BlanksEveryFormatAndTouchesNothingElse) {
   for (const PixelFormat& pixel : PixelFormat::all()) {
     for (const bool limited : {false, true}) {
       FrameFormat format{.pixel = pixel, .size = {67, 35}, .monoIsRaw = !limited};
-      const bool hasRange = limited && !format.isRaw() && pixel.model != ColorModel::Rgb;
+      const bool hasRange = limited && !format.isRaw() && pixel.model != ColorModel::Rgb && pixel.isOutput();
       format.encoding.range = hasRange ? YuvRange::Limited : YuvRange::Full;
       format.stride = limited ? pixel.rowBytes(67) + 12 : 0;
       format.shift = limited && pixel.isInWords() ? 16 - pixel.bits : 0;
@@ -66,7 +68,9 @@ TEST(Masking, NoOutputChangesWithWhatIsUnderAMask) {
   for (const char* name : {"SGRBG10P", "NV12"}) {
     const FrameFormat format = formatOf(name, {67, 35});
     Pipeline pipeline = maskedPipeline(format, defaultChain(format), kConcaveMasks);
-    const auto run = [&](bool negative) { return bytesOf(runClip(pipeline, clipWithSecret(format, 8, negative))); };
+    const auto run = [&](bool negative) {
+      return bytesOf(runClip(pipeline, clipWithSecret(format, 8, negative)));
+    };
     EXPECT_TRUE(run(false) == run(true)) << name;
     pipeline.setMasks({});
     EXPECT_FALSE(run(false) == run(true)) << name;

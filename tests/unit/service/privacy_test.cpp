@@ -54,7 +54,8 @@ TEST_F(Privacy, ANewMaskStopsTheFramesThatAreOnTheirWay) {
 }
 
 TEST_F(Privacy, AChangeThatIsRefusedLiftsNoMaskEvenForAMoment) {
-  start("stages: [{type: nlm, sigma: 5}]\ncompute: {shed_load: false}\nprivacy: {masks: " + kCornerMask + "}");
+  start("stages: [{type: nlm, sigma: 5}]\ncompute: {shed_load: false}\nprivacy: {masks: " + kCornerMask +
+        "}");
   ASSERT_TRUE(shows(first, 0));
   EXPECT_TRUE(failsWith([&] { setMasks("[[[0, 0], [1, 1]]]"); }, {"encloses nothing"}));
   device.compilerBroken = device.buildsHang = true;
@@ -79,7 +80,8 @@ TEST_F(Privacy, SavedMasksGiveNoPictureInAnotherMode) {
   camera.width = 48;
   camera.scene = 150;
   start();
-  ASSERT_TRUE(eventually([&] { return remote().status().lastError.find("drawn at 32x16") != std::string::npos; }));
+  ASSERT_TRUE(
+      eventually([&] { return remote().status().lastError.find("drawn at 32x16") != std::string::npos; }));
   EXPECT_TRUE(keepsWriting(first));
   EXPECT_EQ(remote().status().frames, 0);
   remote().set({{"privacy.drawn_at", "auto"}});
@@ -88,7 +90,8 @@ TEST_F(Privacy, SavedMasksGiveNoPictureInAnotherMode) {
 }
 
 TEST_F(Privacy, SavedMasksAreNeverLeftOut) {
-  for (const char* key : {"privacy.mask", "privcy.masks", "Privacy.masks", "crop.masks", "masks", "privcy.msks"}) {
+  for (const char* key :
+       {"privacy.mask", "privcy.masks", "Privacy.masks", "crop.masks", "masks", "privcy.msks"}) {
     saveByHand(std::string(key) + ": " + kCornerMask);
     EXPECT_TRUE(failsWith([&] { start(); }, {"tuning.yaml:3"})) << key;
   }
