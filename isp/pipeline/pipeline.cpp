@@ -121,6 +121,8 @@ void Pipeline::Engine::setMasks(const Polygons& masks) {
   if (masks == masked_.masks())
     return;
   masked_ = MaskedArea(masks, graph_.input.size);
+  if (graph_.statistics)
+    graph_.statistics->leaveOut(masked_);
 }
 
 void Pipeline::Engine::waitForSlot() {

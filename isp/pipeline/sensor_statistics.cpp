@@ -7,9 +7,19 @@
 #include "isp/pipeline/planner.h"
 
 namespace ispd {
+namespace {
+
+constexpr int kCell = 8;
+
+/// As cell_start() in cl_kernels/statistics.cl has it.
+int cellStart(const kernel::StatisticsParams& params, size_t axis, int index) {
+  const int room = std::max(params.size[axis] - kCell, 0);
+  return params.origin[axis] + ((2 * index + 1) * room / (2 * params.cells[axis]) & ~3);
+}
+
+}  // namespace
 
 SensorStatistics::SensorStatistics(Graph& graph, const Picture& last) {
-  constexpr int kCell = 8;
   constexpr int kCellsPerZone = 4;
   const FrameFormat& input = graph.input;
   const auto near = last.mapping.toSensor({0, 0});
@@ -42,16 +52,29 @@ SensorStatistics::SensorStatistics(Graph& graph, const Picture& last) {
     reads.push_back({"curve", Plane::floats({1 << input.pixel.bits, 1}, 1)});
     reads.back().plane.buffer = planner.addTable(curve_);
   }
+  const Size cells{params_.cells[0], params_.cells[1]};
+  masked_.values.resize(cells.area());
+  reads.push_back({"masked", Plane::floats({static_cast<int>(cells.area()), 1}, 1)});
+  reads.back().plane.buffer = planner.addTable(masked_);
   planner.addPass(
       {.kernel = "statistics",
        .defines = {{"MOSAIC", mosaic}, {"RED_X", red & 1}, {"RED_Y", red >> 1}, {"CELLS_FIT", cellsFit}},
-       .work = {.items = {params_.cells[0], params_.cells[1]}},
+       .work = {.items = cells},
        .src = {Image::forReading(input, Graph::kInputBuffer).main},
        .reads = std::move(reads),
        .writes = {{"totals", planner.addMeasurement(measurement_)}},
        .params = KernelValue::live(params_)});
   std::rotate(graph.passes.begin(), graph.passes.end() - 1, graph.passes.end());
   std::rotate(graph.measurements.begin(), graph.measurements.end() - 1, graph.measurements.end());
+}
+
+void SensorStatistics::leaveOut(const MaskedArea& area) {
+  auto masked = masked_.values.begin();
+  for (int row = 0; row < params_.cells[1]; ++row) {
+    for (int column = 0; column < params_.cells[0]; ++column)
+      *masked++ = area.touches(cellStart(params_, 0, column), cellStart(params_, 1, row), {kCell, kCell});
+  }
+  ++masked_.version;
 }
 
 void SensorStatistics::open(int64_t frame, const FrameControls& controls) {

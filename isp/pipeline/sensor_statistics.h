@@ -3,6 +3,7 @@
 #include <array>
 
 #include "isp/control/algorithm.h"
+#include "isp/image/masked_area.h"
 #include "isp/pipeline/graph.h"
 #include "isp/pipeline/picture.h"
 
@@ -17,6 +18,8 @@ public:
   SensorStatistics(const SensorStatistics&) = delete;
   SensorStatistics& operator=(const SensorStatistics&) = delete;
 
+  /// Leaves out the cells that a privacy mask touches. Their zeros would pass for shadows.
+  void leaveOut(const MaskedArea& area);
   /// Before a frame's pass.
   void open(int64_t frame, const FrameControls& controls);
   /// `totals` were measured on this frame, or on one a multiple of kFramesInFlight before it.
@@ -30,6 +33,7 @@ private:
   kernel::StatisticsParams params_{};
   Decompanding decompanding_;
   Table curve_;
+  Table masked_;  ///< Whether to leave each cell out.
   std::array<float, 4> window_{};
   std::array<StatisticsConditions, kFramesInFlight> conditions_;
 };
