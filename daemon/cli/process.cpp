@@ -9,7 +9,11 @@
 namespace ispd::cli {
 
 void process(const ProcessOptions& files, const ChainOptions& chain, const StreamOptions& options) {
-  config::Config config = chain.configPath || chain.stages ? chain.loadFiles() : recordedConfig(files.input);
+  const config::Config recorded = recordedConfig(files.input);
+  config::Config config = chain.configPath || chain.stages ? chain.loadFiles() : recorded;
+  // With any chain, what was blanked in a recording must not be metered.
+  if (!config.privacy.find("masks"))
+    config.privacy = recorded.privacy;
   if (chain.configPath)
     takeSavedMasks(config, SavedTuning::forConfiguration(*chain.configPath));
   readFromFile(config, files.input);

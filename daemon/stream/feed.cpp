@@ -86,6 +86,11 @@ std::optional<Feed::Frame> Feed::unlessStale(CapturedBuffer frame) {
   const std::optional<Clock::duration> waited =
       camera_ ? freshness_.waited(frame.metadata.timestampNs, period()) : Clock::duration{};
   frame.metadata.afterGap |= std::exchange(skipped_, !waited);
+  // A recording brings its own.
+  if (frame.metadata.wallClockNs == 0) {
+    const auto taken = std::chrono::system_clock::now() - waited.value_or(Clock::duration{});
+    frame.metadata.wallClockNs = std::chrono::nanoseconds(taken.time_since_epoch()).count();
+  }
   return waited ? std::optional(Frame{std::move(frame), *waited}) : std::nullopt;
 }
 

@@ -196,6 +196,43 @@ TEST_F(Ctl, TakesSnapshots) {
     ASSERT_NEAR(chroma, 128, 2);
 }
 
+TEST_F(Ctl, NothingUnderAMaskReachesASnapshotARecordingOrProcess) {
+  start();
+  ok(ctl("record open.ispd --frames 1"));
+  ok(ctl("set 'privacy.masks=[[[0, 0], [1, 0], [1, 0.5], [0, 0.5]]]' && ") + ctl("save"));
+  ok(ctl("record masked.ispd --frames 1 && ") + ctl("snapshot masked.png"));
+  stop();
+  constexpr size_t kHalf = 64 * 24;
+  const auto rawTop = [&](const std::string& name) {
+    const std::string file = read(name);
+    return file.substr(file.size() - 4 * kHalf, 2 * kHalf);
+  };
+  EXPECT_NE(rawTop("open.ispd"), std::string(2 * kHalf, 0));
+  EXPECT_EQ(rawTop("masked.ispd"), std::string(2 * kHalf, 0));
+
+  // The rows along the edge may take a little from those below it.
+  const auto topIsBlack = [](const std::string& pixels, int bytesEach) {
+    const size_t end = pixels.find_first_not_of("\x10\0", 0, 2);
+    return end >= (kHalf - 2 * 64) * bytesEach && end <= kHalf * bytesEach;
+  };
+  EXPECT_TRUE(topIsBlack(ok("ispd process masked.png --stages '' -o - --out-format RGB24"), 3));
+  const std::string developed =
+      ok("XDG_STATE_HOME=$PWD/state ispd process open.ispd -c cam.yaml -o - | tail -c 4608");
+  EXPECT_TRUE(topIsBlack(developed, 1));
+  EXPECT_TRUE(fails("XDG_STATE_HOME=$PWD/state ispd run -c cam.yaml --size 64x36", {"saved in", "drawn at 64x48"}));
+}
+
+TEST_F(Ctl, ARecordingKeepsTheTimeOfItsFrames) {
+  start();
+  const int64_t before = std::stoll(ok("date +%s"));
+  ok(ctl("record clip.ispd --frames 1"));
+  const std::string file = read("clip.ispd");
+  const std::string key = "\"wall_clock_ns\":";
+  const int64_t taken = std::stoll(file.substr(file.find(key) + key.size(), 19)) / 1'000'000'000;
+  EXPECT_GE(taken, before - 1);
+  EXPECT_LE(taken, std::stoll(ok("date +%s")));
+}
+
 TEST_F(Ctl, ARecordingReplaysToTheSamePictures) {
   start();
   ok(ctl("set nlm.strength=2 && ") + ctl("record clip.ispd --frames 8"));
