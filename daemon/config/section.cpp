@@ -33,12 +33,24 @@ const Setting* Section::find(std::string_view key) const {
 }
 
 void Section::set(Setting setting) {
-  if (const Setting* old = find(setting.key); old && old->layer > setting.layer)
+  const Setting* replaced = find(setting.key);
+  if (replaced && replaced->layer > setting.layer)
     return;
+  if (replaced && replaced->origin != kLiveOrigin && setting.origin == kLiveOrigin)
+    replacedByLive.push_back(*replaced);
   std::erase_if(settings, [&](const Setting& old) { return old.key == setting.key; });
   if (settings.size() == kMostSettings)
     throw InputError("{}: too many keys in one section; the limit is {}", setting.origin, kMostSettings);
   settings.push_back(std::move(setting));
+}
+
+Section Section::asSaved() const {
+  Section saved{type, name, origin, replacedByLive};
+  for (const Setting& setting : settings) {
+    if (setting.origin != kLiveOrigin)
+      saved.set(setting);
+  }
+  return saved;
 }
 
 void Section::applyTo(const Params& params) const {

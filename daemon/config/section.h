@@ -13,6 +13,8 @@ namespace ispd::config {
 /// The default chain's own settings, below every file's.
 constexpr int kDefaultLayer = -1;
 constexpr const char* kDefaultOrigin = "default";
+/// Of a change to the running service that has not been saved.
+constexpr const char* kLiveOrigin = "live";
 /// The layer above every file's.
 constexpr int kCommandLineLayer = std::numeric_limits<int>::max();
 /// Saved tuning, which may be older than the configuration: a value for what is no longer there is left out.
@@ -35,11 +37,14 @@ struct Section {
   std::string name;  ///< Empty unless the user gave one.
   std::string origin;
   std::vector<Setting> settings;
+  std::vector<Setting> replacedByLive{};
 
   const std::string& label() const { return name.empty() ? type : name; }
   const Setting* find(std::string_view key) const;
   /// Takes the place of a setting with the same key, unless that is from a higher layer.
   void set(Setting setting);
+  /// As it would be without the live changes.
+  Section asSaved() const;
 
   /// Checks each setting and stores it. Throws InputError, starting with the setting's origin.
   void applyTo(const Params& params) const;

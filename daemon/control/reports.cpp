@@ -48,6 +48,8 @@ std::string_view summaryOf(const SectionState& section) {
 Json describe(const SectionState::Value& value) {
   const Param& param = value.param;
   Json json = valueAndOrigin(value);
+  if (value.saved)
+    json["saved"] = {{"value", value.saved->value}, {"origin", value.saved->origin}};
   json["name"] = param.name();
   json["type"] = kTypeNames.at(static_cast<size_t>(param.type()));
   json["help"] = param.help();

@@ -3,6 +3,7 @@
 #include "daemon/base/json_line.h"
 #include "daemon/base/stream_json.h"
 #include "daemon/control/calibration_requests.h"
+#include "daemon/control/geometry_report.h"
 #include "daemon/control/reports.h"
 #include "isp/base/log.h"
 #include "isp/base/printable.h"
@@ -69,6 +70,8 @@ private:
       return statusReport(remote_.status(), remote_.sections());
     if (command == "describe")
       return describe();
+    if (command == "geometry")
+      return geometry();
     if (command == "get")
       return valueReport(remote_.sections(), request.at("key").get<std::string>());
     if (command == "set")
@@ -90,8 +93,8 @@ private:
     if (command == "frame")
       return frame();
     throw InputError("unknown command '{}'; {}", command,
-                     suggest(command, {"status", "describe", "get", "set", "save", "revert", "reload",
-                                       "calibrate", "profile", "focus", "watch", "frame"}));
+                     suggest(command, {"status", "describe", "geometry", "get", "set", "save", "revert",
+                                       "reload", "calibrate", "profile", "focus", "watch", "frame"}));
   }
 
   Json describe() const {
@@ -100,6 +103,11 @@ private:
     for (const FileInUse& file : remote_.files())
       reply["files"].push_back({{"role", file.role}, {"path", file.path}});
     return reply;
+  }
+
+  Json geometry() const {
+    const ServiceStatus status = remote_.status();
+    return geometryReport(status.picture, status.frameSize);
   }
 
   Json reload() {

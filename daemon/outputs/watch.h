@@ -14,9 +14,10 @@ enum class View {
   After,   ///< RGB24, at the end of the chain.
   Before,  ///< RGB24 of the same size, with the least work that makes it viewable.
   Motion,  ///< GREY: white where temporal denoising finds change, and dark where it averages. May be absent.
+  Saved,   ///< RGB24 of the same size as After, from the chain without its live changes.
 };
 /// As the control socket names them.
-constexpr std::array<const char*, 4> kViewNames{"raw", "after", "before", "motion"};
+constexpr std::array<const char*, 5> kViewNames{"raw", "after", "before", "motion", "saved"};
 
 /// While one exists, the camera runs and its views are rendered. It never holds up a frame.
 class Watch {

@@ -4,6 +4,7 @@
 #include <condition_variable>
 
 #include "daemon/outputs/before_after.h"
+#include "daemon/settings/factory.h"
 #include "isp/base/error.h"
 #include "isp/control/algorithm.h"
 
@@ -12,6 +13,17 @@ namespace {
 
 size_t bit(View view) {
   return static_cast<size_t>(view);
+}
+
+Chain savedChain(const PlannedChain& chain) {
+  std::vector<config::Section> stages(chain.stages.size());
+  std::ranges::transform(chain.stages, stages.begin(), &config::Section::asSaved);
+  LensFiles lenses = chain.lenses;
+  Chain saved = config::makeChain(stages, lenses);
+  // Or their time would count as that of the chain's own stages.
+  for (NamedStage& link : saved)
+    link.name.insert(0, "saved_");
+  return saved;
 }
 
 }  // namespace
@@ -29,6 +41,8 @@ ViewOutputs addViews(PlannedChain& chain, const FrameFormat& input, Views views)
     outputs[bit(View::Before)] = plan.addOutput(rgb, Plan::kSourceTap, plainDevelopment(input, chain.stages));
   if (views[bit(View::Motion)])
     outputs[bit(View::Motion)] = plan.addMotionMask();
+  if (views[bit(View::Saved)])
+    outputs[bit(View::Saved)] = plan.addOutput(rgb, Plan::kSourceTap, savedChain(chain));
   return outputs;
 }
 

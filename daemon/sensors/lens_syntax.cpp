@@ -54,8 +54,10 @@ config::Element parseLensDocument(std::string_view bytes, const std::string& nam
       text, [](unsigned char c) { return c >= 0x80; }, '?');
   if (trim(text).starts_with('<'))
     return parseOpenCvXml(trim(text), name);
-  if (trim(text).starts_with('{'))
-    return config::parseDocument(withoutSlashComments(text), name);
+  if (text.find('\n') == std::string::npos)
+    std::ranges::replace(text, '\r', '\n');
+  if (const std::string json = withoutSlashComments(text); trim(json).starts_with('{'))
+    return config::parseDocument(json, name);
   if (text.find("[image]") != std::string::npos)
     return parseRosIni(text, name);
   // yaml-cpp passes over OpenCV's "%YAML:1.0" as a directive that it does not know.

@@ -17,12 +17,13 @@ namespace {
 using config::Setting;
 using config::withOrigin;
 
-PlannedChain planStages(const config::Config& config, const FrameFormat& input, const SensorProfile& sensor) {
+PlannedChain planStages(const config::Config& config, const FrameFormat& input, const SensorProfile& sensor,
+                        LensFiles lenses = {}) {
   std::vector<config::Section> stages = config.chain(defaultStages(input));
-  Plan plan(input, sensor, config::makeChain(stages),
+  Plan plan(input, sensor, config::makeChain(stages, lenses),
             {.motion = config::makeMotionSettings(config.motion),
              .masks = PrivacySettings::of(config.privacy).masks});
-  return {std::move(stages), std::move(plan)};
+  return {std::move(stages), std::move(plan), std::move(lenses)};
 }
 
 std::vector<Output> makeOutputs(const config::Config& config) {
@@ -69,9 +70,10 @@ PlannedChain planChain(const config::Config& config, const StreamInfo& stream) {
   return planChain(config, stream.format, configuredProfile(config, stream));
 }
 
-PlannedChain planChain(const config::Config& config, const FrameFormat& input, const SensorProfile& sensor) {
-  return blamingSavedValues(config,
-                            [&](const config::Config& tried) { return planStages(tried, input, sensor); });
+PlannedChain planChain(const config::Config& config, const FrameFormat& input, const SensorProfile& sensor,
+                       const LensFiles& lenses) {
+  return blamingSavedValues(
+      config, [&](const config::Config& tried) { return planStages(tried, input, sensor, lenses); });
 }
 
 Job prepareJob(const config::Config& config, const std::vector<Setting>& otherOutputs) {
@@ -114,6 +116,8 @@ Job prepareJob(const config::Config& config, const std::vector<Setting>& otherOu
   PictureInfo picture;
   PlannedChain chain = blamingSavedValues(config, [&](const config::Config& tried) {
     PlannedChain planned = planStages(tried, stream.format, sensor);
+    for (const auto& [name, lens] : planned.lenses)
+      refuseOverlaps({}, {lens.path}, paths);
     picture = planned.plan.picture();
     if (!source && !config.source.find("size") && picture.size.area() > 16 * kStandInSize.area())
       picture.size = kStandInSize;

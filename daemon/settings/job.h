@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "daemon/config/config.h"
+#include "daemon/sensors/lens_file.h"
 #include "daemon/sinks/sink.h"
 #include "daemon/sources/source.h"
 #include "isp/compute/devices.h"
@@ -25,11 +26,14 @@ void refuseOverlaps(const std::vector<std::string>& inputs, const std::vector<st
 struct PlannedChain {
   std::vector<config::Section> stages;
   Plan plan;
+  LensFiles lenses;
 };
 
 /// The configuration's chain for a stream, with no outputs yet. Throws InputError.
 PlannedChain planChain(const config::Config& config, const StreamInfo& stream);
-PlannedChain planChain(const config::Config& config, const FrameFormat& input, const SensorProfile& sensor);
+/// Files that are among `lenses` are not read again.
+PlannedChain planChain(const config::Config& config, const FrameFormat& input, const SensorProfile& sensor,
+                       const LensFiles& lenses = {});
 
 /// A configuration that has passed every check: the source is open, and nothing has been written.
 struct Job {

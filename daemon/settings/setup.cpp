@@ -22,7 +22,8 @@ bool isLive(const SectionState::Value& value) {
 
 SectionState stateOf(const Section& section, const char* kind, std::shared_ptr<void> holder,
                      const Params& params) {
-  section.applyTo(params);
+  const Section saved = section.asSaved();
+  saved.applyTo(params);
   SectionState state{section.label(), section.type, kind, {}, std::move(holder)};
   const bool restarts =
       state.kind == "source" || state.kind == "sink" || state.type == "compute" || state.type == "day_night";
@@ -30,7 +31,13 @@ SectionState stateOf(const Section& section, const char* kind, std::shared_ptr<v
     const config::Setting* setting = section.find(param.name());
     state.values.push_back({param, setting ? setting->origin : config::kDefaultOrigin,
                             restarts && (state.kind == "sink" || param.effect() != Param::Effect::Live)});
+    if (state.values.back().origin == config::kLiveOrigin) {
+      const config::Setting* before = saved.find(param.name());
+      state.values.back().saved = {param.name(), param.get(),
+                                   before ? before->origin : config::kDefaultOrigin};
+    }
   }
+  section.applyTo(params);
   return state;
 }
 
@@ -93,6 +100,16 @@ std::vector<Topology::Node> nodesOf(const std::vector<SectionState>& sections) {
     }
   }
   return nodes;
+}
+
+std::vector<std::string> savedValuesOf(const std::vector<SectionState>& sections) {
+  std::vector<std::string> values;
+  for (const SectionState& section : sections) {
+    for (size_t i = 0; section.kind == "stage" && i < section.values.size(); ++i)
+      values.push_back(section.values[i].saved ? section.values[i].saved->value
+                                               : section.values[i].param.get());
+  }
+  return values;
 }
 
 /// The stages' cheaper settings in the chain's order, and then motion's. Each preset adds one to the last.
@@ -176,10 +193,13 @@ Setup Setup::withoutNight(const config::Config& other) const {
               .dayNight = DayNightSection::from(other.dayNight)};
   checkMasksFit(other.privacy, stream);
   setup.masks = PrivacySettings::of(other.privacy).masks;
+  setup.topology.lenses = topology.lenses;
   PlannedChain chain = setup.plan();
   setup.sections = statesOf(other, chain.stages);
   setup.picture = chain.plan.picture();
+  setup.savedValues = savedValuesOf(setup.sections);
   setup.topology = {stream.format, stream.sensorName, topology.sensorVersion, nodesOf(setup.sections)};
+  setup.topology.lenses = chain.lenses;
   // Passes that lead to no output would be pruned.
   chain.plan.addOutput({{PixelFormat::named("RGB24"), setup.picture.size}});
   for (const PassSummary& pass : chain.plan.passes())
@@ -198,7 +218,7 @@ Setup Setup::with(const Preset& preset) const {
 }
 
 PlannedChain Setup::plan() const {
-  PlannedChain chain = planChain(config, stream.format, stream.sensor);
+  PlannedChain chain = planChain(config, stream.format, stream.sensor, topology.lenses);
   if (stream.exposure && exposure.mode == ExposureSettings::Mode::Auto)
     chain.plan.useStatistics();
   if (stream.format.isRaw() && dayNight.switching.mode == DayNightSettings::Mode::Auto)

@@ -15,6 +15,8 @@ struct SectionState {
     Param param;
     std::string origin;  ///< "default", "cam.yaml:7", "saved in FILE:LINE", "--set" or "live".
     bool needsRestart = false;
+    /// For a live change, what a revert would bring back.
+    std::optional<config::Setting> saved{};
   };
 
   std::string name;  ///< Its address in `set`.
@@ -46,6 +48,7 @@ struct Topology {
   std::vector<Node> nodes;
   /// A live value that becomes "auto" can add a pass that measures.
   std::vector<std::string> passes;
+  LensFiles lenses;
 
   bool operator==(const Topology&) const = default;
 };
@@ -69,6 +72,8 @@ struct Setup {
   DayNightSection dayNight;
   Polygons masks;
   PictureInfo picture;
+  /// Every stage's values without the live changes, which a View::Saved is built around.
+  std::vector<std::string> savedValues;
   Topology topology;
   bool onDemand = true;
   /// For load shedding, each cheaper than the one before. Empty if `compute.shed_load` is off.
@@ -76,7 +81,7 @@ struct Setup {
   /// The same with what night changes. Null if it is always day, and in the setup of a preset.
   std::shared_ptr<const Setup> night;
 
-  /// These throw InputError. Only make() reads the sensor's files.
+  /// These throw InputError. Only make() reads the sensor's files, and a lens's again.
   static Setup make(const config::Config& config, StreamInfo stream, int sensorVersion = 0);
   Setup with(const config::Config& other) const;
   Setup with(const Preset& preset) const;

@@ -54,7 +54,10 @@ std::vector<FileInUse> Controller::files() const {
   std::vector<FileInUse> files{{"saved tuning", savedPath_}};
   // After a reload, the source and the sinks are still those of the start.
   addFilesOf(started_->config, files);
-  addFilesOf(current()->config, files);
+  const std::shared_ptr<const Setup> now = current();
+  addFilesOf(now->config, files);
+  for (const auto& [name, lens] : now->topology.lenses)
+    files.push_back({"lens calibration", lens.path});
   std::erase_if(files, [](const FileInUse& file) { return file.path.empty(); });
   for (FileInUse& file : files)
     file.path = std::filesystem::absolute(file.path);
@@ -63,7 +66,10 @@ std::vector<FileInUse> Controller::files() const {
 
 ServiceStatus Controller::status() const {
   const std::lock_guard lock(mutex_);
-  return status_;
+  ServiceStatus status = status_;
+  status.frameSize = accepted_->stream.format.size;
+  status.picture = accepted_->picture;
+  return status;
 }
 
 void Controller::set(const std::vector<config::Setting>& settings) {

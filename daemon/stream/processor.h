@@ -14,7 +14,7 @@
 
 namespace ispd {
 
-/// What a pipeline is built for. Of the setup, only the topology counts.
+/// What a pipeline is built for. Of the setup, only the topology counts, and what a view shows of it.
 struct PipelineKey {
   std::shared_ptr<const Setup> setup;
   std::vector<OutputFormat> outputs;
@@ -22,7 +22,8 @@ struct PipelineKey {
 
   const Topology& topology() const { return setup->topology; }
   bool operator==(const PipelineKey& other) const {
-    return topology() == other.topology() && outputs == other.outputs && views == other.views;
+    return topology() == other.topology() && outputs == other.outputs && views == other.views &&
+           (!views[static_cast<size_t>(View::Saved)] || setup->savedValues == other.setup->savedValues);
   }
 };
 

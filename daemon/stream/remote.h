@@ -26,6 +26,8 @@ struct ServiceStatus {
   double latencyMs = 0;  ///< From a frame's arrival to handing it to the sinks.
   int readers = 0;       ///< Loopbacks that are being read.
   std::optional<TimingReport> timings;
+  Size frameSize;  ///< The source's.
+  PictureInfo picture;
 
   // Of the latest frame.
   std::optional<compute::MemoryPath> inputPath;

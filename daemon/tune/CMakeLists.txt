@@ -5,7 +5,7 @@ if(NOT ISPD_TUNE)
 endif()
 
 embed_files(page_files.inc page/*.html page/*.css page/*.js page/*.svg)
-add_library(tune STATIC calibration_relay.cpp guard.cpp http_server.cpp preview.cpp site.cpp page_files.inc)
+add_library(tune STATIC calibration_relay.cpp guard.cpp http_server.cpp preview.cpp site.cpp stills.cpp page_files.inc)
 target_include_directories(tune PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(tune PUBLIC daemon PRIVATE PkgConfig::MICROHTTPD)
 target_compile_definitions(tune PUBLIC ISPD_TUNE)

@@ -143,6 +143,8 @@ float focusOf(const Pixels& pixels, const Region& region) {
 std::vector<View> viewsFor(Look look) {
   if (look == Look::After)
     return {View::After};
+  if (look == Look::Saved)
+    return {View::After, View::Saved};
   return {View::After, look == Look::Split ? View::Before : look == Look::Motion ? View::Motion : View::Raw};
 }
 
@@ -158,7 +160,7 @@ Preview render(const Snapshot& snapshot, const PreviewOptions& options) {
   const std::optional<FrameCopy>& other = snapshot.views.back();
   if (options.look == Look::After || !other)
     paint(preview, options, [&](int x, int y) { return after.color(x, y); });
-  else if (options.look == Look::Split)
+  else if (options.look == Look::Split || options.look == Look::Saved)
     paintSplit(preview, options, after, Pixels(*other));
   else if (options.look == Look::Motion)
     paintMotion(preview, options, after, Pixels(*other));

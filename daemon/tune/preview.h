@@ -13,6 +13,7 @@ enum class Look {
   Split,   ///< Before on the left, and after on the right.
   Motion,  ///< The motion mask in orange, over the picture in grey.
   Raw,     ///< The raw frame, roughly developed, so that places in it are the sensor's.
+  Saved,   ///< Like Split, with the saved settings' picture on the left.
 };
 
 /// The views that render() needs.

@@ -5,6 +5,7 @@
 #include "daemon/base/json_line.h"
 #include "daemon/files/jpeg.h"
 #include "daemon/tune/preview.h"
+#include "daemon/tune/stills.h"
 #include "isp/base/log.h"
 #include "isp/base/text.h"
 
@@ -40,7 +41,7 @@ PreviewOptions previewOptions(const Fields& query) {
   read("y", options.centre[1], {0, 1});
   read("split", options.split, {0, 1});
   if (query.contains("view"))
-    Param("view", &options.look, {"after", "split", "motion", "raw"}, "").set(query.at("view"));
+    Param("view", &options.look, {"after", "split", "motion", "raw", "saved"}, "").set(query.at("view"));
   return options;
 }
 
@@ -64,6 +65,10 @@ Response Site::answer(std::string_view resource, const Request& request) {
       ControlClient client(socketPath_);
       return CalibrationRelay::profile(client);
     }
+    if (resource == "snapshot.jpg") {
+      ControlClient client(socketPath_);
+      return snapshot(client);
+    }
     return resource == "frame" ? frame(request.query) : pageFile(resource.empty() ? "index.html" : resource);
   } catch (const Json::exception& error) {
     return {400, fmt::format("the request is malformed: {}", error.what())};
@@ -76,12 +81,16 @@ Response Site::answer(std::string_view resource, const Request& request) {
 
 Response Site::command(const std::string& body) {
   const Json message = fromLine(body);
-  const std::vector<std::string> known{"status", "describe", "set", "save", "revert", "calibrate", "profile"};
+  const std::vector<std::string> known{"status", "describe", "geometry", "set",       "grey",
+                                       "focus",  "save",     "revert",   "calibrate", "profile"};
   const std::string name = message.at("command");
   if (std::ranges::find(known, name) == known.end())
     throw InputError("unknown command '{}'; {}", name, suggest(name, known));
 
   ControlClient client(socketPath_);
+  if (name == "grey")
+    return {200, pickGrey(client, message.at("place").get<std::array<float, 2>>()).dump(),
+            "application/json"};
   const Json reply = name == "calibrate" ? calibrations_.calibrate(client, message) : client.request(message);
   return {200, reply.dump(), "application/json"};
 }

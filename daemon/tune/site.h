@@ -36,7 +36,7 @@ private:
   std::string socketPath_;
   CalibrationRelay calibrations_;
   /// One for each look, so that two pages do not keep replacing each other's watch.
-  std::array<Watcher, 4> watchers_;
+  std::array<Watcher, 5> watchers_;
 };
 
 }  // namespace ispd::tune

@@ -35,7 +35,7 @@ Picture sourcePicture(const FrameFormat& input) {
 const Picture& lastOfSensor(const std::vector<Tap>& taps) {
   const auto developed = std::find_if(taps.begin() + 1, taps.end(), [&](const Tap& tap) {
     const Picture& picture = tap.picture;
-    return picture.model != taps.front().picture.model ||
+    return picture.model != taps.front().picture.model || picture.mapping.isWarped() ||
            picture.color.transfer > ColorState::Transfer::Linear;
   });
   return developed[-1].picture;

@@ -12,6 +12,7 @@
 #include "daemon/files/paths.h"
 #include "daemon/files/points_csv.h"
 #include "daemon/files/recording.h"
+#include "daemon/sensors/lens_file.h"
 #include "daemon/sensors/tuning_files.h"
 #include "daemon/settings/factory.h"
 #include "daemon/settings/job.h"
@@ -21,6 +22,7 @@
 #include "isp/base/log.h"
 #include "isp/base/text.h"
 #include "isp/image/masked_area.h"
+#include "tests/support/plans.h"
 #include "tests/support/scratch_folder.h"
 
 // No target opens a device, or a path or an address that its input names.
@@ -79,6 +81,10 @@ FrameFormat mosaic() {
 void plan(const config::Config& config, const FrameFormat& format = mosaic(),
           const SensorProfile& sensor = {}) {
   config::makeExposureSettings(config.exposure);
+  for (const config::Section& stage : config.chain(defaultStages(format))) {
+    if (const config::Setting* path = stage.find("calibration"); path && !path->value.empty())
+      throw InputError("a lens's file would be opened");
+  }
   planChain(config, format, sensor).plan.passes();
 }
 
@@ -110,6 +116,12 @@ void tuningFile(const std::string& bytes) {
   if (!tuning)
     throw InputError("not a tuning file");
   plan({}, mosaic(), tuning->profile.over({}, mosaic()));
+}
+
+void lens(const std::string& bytes) {
+  Chain chain = test::chainOf({"dewarp calibration=lens view=fill pitch=10"});
+  chain.front().stage->findLens([&](const std::string& name) { return parseLens(bytes, name); });
+  Plan(test::formatOf("NV12", {64, 48}), {}, std::move(chain)).picture().mapping.fromSensor({0, 0});
 }
 
 /// What options take. Whatever is read must read the same once it has been printed.
@@ -242,11 +254,17 @@ void pageRequest(const std::string& bytes) {
 
 const std::map<std::string, Target>& targets() {
   static const std::map<std::string, Target> kTargets{
-      {"config", configuration}, {"saved", savedTuning},
-      {"profile", profile},      {"tuning", tuningFile},
-      {"values", value},         {"y4m", frames},
-      {"pnm", frames},           {"recording", recording},
-      {"points", points},        {"control", controlRequests},
+      {"config", configuration},
+      {"saved", savedTuning},
+      {"profile", profile},
+      {"tuning", tuningFile},
+      {"values", value},
+      {"y4m", frames},
+      {"pnm", frames},
+      {"recording", recording},
+      {"points", points},
+      {"control", controlRequests},
+      {"lens", lens},
 #ifdef ISPD_TUNE
       {"page", pageRequest},
 #endif

@@ -1,6 +1,6 @@
 # Debian's Selenium is for its own Python, whichever comes first on the path.
 find_program(SYSTEM_PYTHON python3 HINTS /usr/bin)
-foreach(entry tune.Server tune.Browser calibration.CalibrationRequests calibration.CalibrationPage)
+foreach(entry tune.Server tune.Browser tools.Tools calibration.CalibrationRequests calibration.CalibrationPage)
   cmake_path(GET entry STEM file)
   string(REGEX REPLACE ".*\\." "" suite ${entry})
   add_test(NAME Tune.${suite} COMMAND ${SYSTEM_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/test_${file}.py -v ${suite})

@@ -3,9 +3,10 @@
 /**
  * @typedef {object} Param
  * @property {string} name
- * @property {"number" | "integer" | "boolean" | "choice" | "numbers" | "size" | "rate" | "text"} type
+ * @property {"number" | "integer" | "boolean" | "choice" | "numbers" | "size" | "rate" | "text" | "polygons"} type
  * @property {string} value
  * @property {string} origin
+ * @property {{value: string, origin: string}} [saved] What an unsaved value has replaced.
  * @property {string} help
  * @property {number} min
  * @property {number} max
@@ -33,6 +34,8 @@
  * @property {number} kelvin
  * @property {number} lux
  * @property {number} flicker_hz
+ * @property {"day" | "night"} day_night
+ * @property {{state: string, position: number} | null} focus Null with no focus motor.
  * @property {Pass[]} passes
  * @property {Record<string, string>} auto What each setting that is at "auto" comes to.
  * @property {string[]} shed
@@ -78,4 +81,9 @@ export async function nextFrame(wish) {
   const response = await ask(`frame?${query}`);
   const facts = response.headers.get("Frame-Facts");
   return facts ? {picture: await createImageBitmap(await response.blob()), facts: JSON.parse(facts)} : null;
+}
+
+/** The picture at its full size. */
+export async function snapshot() {
+  return (await ask("snapshot.jpg")).blob();
 }

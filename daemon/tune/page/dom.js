@@ -28,6 +28,34 @@ export function prose(text) {
   return text.split("`").map((part, index) => (index % 2 === 1 ? make("code", {}, part) : part));
 }
 
+/**
+ * Makes a row of buttons of which one is pressed, and presses the first.
+ * @param {string} id
+ * @param {(value: string) => void} onChoice
+ * @returns {(value: string) => void} Presses one.
+ */
+export function segments(id, onChoice) {
+  const buttons = [...byId(id).querySelectorAll("button")];
+  const choose = (/** @type {string} */ value) => {
+    for (const button of buttons) button.setAttribute("aria-pressed", String(button.value === value));
+    onChoice(value);
+  };
+  for (const button of buttons) button.onclick = () => choose(button.value);
+  choose(buttons[0].value);
+  return choose;
+}
+
+/**
+ * @param {string} name
+ * @param {Blob} contents
+ */
+export function download(name, contents) {
+  const href = URL.createObjectURL(contents);
+  make("a", {href, download: name}).click();
+  // The browser may ask where to save it before it reads it.
+  setTimeout(() => URL.revokeObjectURL(href), 60000);
+}
+
 /** @param {unknown} error */
 export function messageOf(error) {
   return error instanceof Error ? error.message : String(error);

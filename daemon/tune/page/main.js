@@ -1,10 +1,12 @@
 // Keeps the page and the daemon in step.
 
 import {Calibration} from "./calibration.js";
-import {command} from "./daemon.js";
-import {byId, messageOf, notify, sleep, untilVisible} from "./dom.js";
+import {differences, offerExport} from "./changes.js";
+import {command, snapshot} from "./daemon.js";
+import {byId, download, messageOf, notify, sleep, untilVisible} from "./dom.js";
 import {forgetBestFocus, showState, showStatus} from "./meters.js";
 import {SectionList} from "./sections.js";
+import {Toolbox} from "./toolbox.js";
 import {Viewer} from "./viewer.js";
 
 /** @typedef {{value: string, refusal: Promise<string>}} Waiting */
@@ -19,6 +21,11 @@ let finished = 0;
 const waiting = /** @type {Map<string, Waiting>} */ (new Map());
 
 const list = new SectionList(set);
+const toolbox = new Toolbox(set, act, () => {
+  viewer.suitTools();
+  refresh();
+});
+const viewer = new Viewer(toolbox);
 
 async function refresh() {
   const before = finished;
@@ -26,9 +33,12 @@ async function refresh() {
     /** @type {[import("./daemon.js").Status, {sections: import("./daemon.js").Section[]}]} */
     const [status, {sections}] = await Promise.all([command("status"), command("describe")]);
     showStatus(status);
+    await toolbox.fetchGeometry();
     // An answer that a change has overtaken would pull its control back.
     if (begun !== before) return;
     list.show(sections, status.passes || [], status.auto || {});
+    toolbox.show(sections, status);
+    viewer.differences = differences(sections);
     showUnsaved(sections.flatMap(({params}) => params).filter(({origin}) => origin === "live").length);
   } catch (error) {
     showState("offline");
@@ -94,6 +104,12 @@ byId("undo").onchange = () => {
     "Back at the configuration's files. \"Undo the last save\" brings the saved values back." :
     "The last save is undone. Undoing again restores it."));
 };
+byId("export").onclick = async () =>
+  notify(await enqueue(async () => offerExport((await command("describe")).sections)), true);
+byId("snapshot").onclick = () => {
+  const time = new Date().toLocaleString("sv").replace(/\D/g, "-");
+  snapshot().then((picture) => download(`snapshot-${time}.jpg`, picture), (error) => notify(messageOf(error), true));
+};
 byId("dismiss").onclick = () => notify("");
 byId("forget").onclick = forgetBestFocus;
 
@@ -107,4 +123,4 @@ async function poll() {
 
 byId("sections").prepend(new Calibration(enqueue).element);
 poll();
-new Viewer().run();
+viewer.run();

@@ -62,6 +62,8 @@ export function showStatus(status) {
     "Light": reading(status.kelvin, 0, " K"),
     "Illuminance": reading(status.lux, status.lux < 10 ? 1 : 0, " lux"),
     "Flicker": reading(status.flicker_hz, 0, " Hz"),
+    "Mode": status.day_night,
+    ...(status.focus && {"AF": `${status.focus.state} ${status.focus.position.toFixed(2)}`}),
   };
   showState(status.state);
   byId("device").textContent = status.device;

@@ -140,12 +140,14 @@ export function paramRow(key, param, send) {
     make("span", {className: "tag", title: CHANGE_HELP[param.change]}, param.change === "live" ? "" : param.change),
     origin, make("span", {className: "gap"}), auto, ...editor.inline);
   const now = make("p", {className: "resolved"});
-  const element = make("div", {className: "param"}, line, ...editor.below, now,
+  const was = make("p", {className: "was"});
+  const element = make("div", {className: "param"}, line, ...editor.below, now, was,
     make("p", {className: "help"}, ...prose(param.help)), error);
   element.dataset.key = key;
 
-  return {element, show({value, origin: from}, resolved) {
+  return {element, show({value, origin: from, saved}, resolved) {
     editor.show(value);
+    was.textContent = saved && saved.value !== value ? `Saved: ${saved.value || "none"}` : "";
     now.hidden = !resolved;
     const reading = `Auto is now ${resolved}`;
     // Text that stays can be selected and copied.

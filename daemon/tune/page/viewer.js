@@ -1,7 +1,7 @@
 // The preview: its views and its zoom.
 
 import {nextFrame} from "./daemon.js";
-import {byId, messageOf, sleep, untilVisible} from "./dom.js";
+import {byId, messageOf, segments, sleep, untilVisible} from "./dom.js";
 import {forgetBestFocus, showFrameFacts} from "./meters.js";
 
 /** At most 15 frames a second, to spare the camera's processor and the link. */
@@ -9,6 +9,10 @@ const FRAME_MS = 66;
 const RETRY_MS = 500;
 /** Each is a second without a frame, which a slow camera may take. */
 const MISSES_TO_TELL = 3;
+/** @type {Record<string, string[]>} The views that have two pictures. */
+const SIDES = {split: ["before", "after"], saved: ["saved", "now"]};
+/** Those in which a place is known on the sensor. */
+const VIEWS_FOR_TOOLS = ["after", "raw"];
 
 /**
  * @param {number} value
@@ -18,24 +22,12 @@ function withinUnit(value, margin = 0) {
   return Math.min(Math.max(value, margin), 1 - margin);
 }
 
-/**
- * Makes a row of buttons of which one is pressed, and presses the first.
- * @param {string} id
- * @param {(value: string) => void} choose
- */
-function segments(id, choose) {
-  const buttons = [...byId(id).querySelectorAll("button")];
-  for (const button of buttons) {
-    button.onclick = () => {
-      for (const other of buttons) other.setAttribute("aria-pressed", String(other === button));
-      choose(button.value);
-    };
-  }
-  buttons[0].click();
-}
-
 export class Viewer {
-  constructor() {
+  /** @param {import("./toolbox.js").Toolbox} toolbox */
+  constructor(toolbox) {
+    this.toolbox = toolbox;
+    /** In words, from the saved settings. */
+    this.differences = "";
     this.view = "";
     /** The screen's pixels for each of the picture's; 0 fits it. */
     this.zoom = 0;
@@ -45,7 +37,8 @@ export class Viewer {
     /** @type {import("./daemon.js").FrameFacts | null} Of the frame on show, if that is of this view. */
     this.facts = null;
 
-    segments("views", (view) => {
+    this.chooseView = segments("views", (view) => {
+      if (!VIEWS_FOR_TOOLS.includes(view)) toolbox.choose("");
       this.view = view;
       this.facts = null;
       this.drawOverlay();
@@ -55,6 +48,15 @@ export class Viewer {
       this.drawOverlay();
     });
     this.followPointer();
+    byId("divider").onkeydown = ({key}) => {
+      this.split = withinUnit(this.split + (key === "ArrowLeft" ? -0.05 : key === "ArrowRight" ? 0.05 : 0), 0.02);
+      this.drawOverlay();
+    };
+  }
+
+  /** Changes to a view that tools work in. */
+  suitTools() {
+    if (!VIEWS_FOR_TOOLS.includes(this.view)) this.chooseView("after");
   }
 
   async run() {
@@ -94,6 +96,7 @@ export class Viewer {
     if (!this.facts || String(facts.region) !== String(this.facts.region)) forgetBestFocus();
     this.facts = view === this.view ? facts : null;
     showFrameFacts(facts);
+    this.toolbox.showFrame(facts, view === "raw");
     this.drawOverlay();
   }
 
@@ -134,9 +137,12 @@ export class Viewer {
 
   drawOverlay() {
     byId("picture").classList.toggle("zoomed", this.zoom > 0);
-    byId("divider").hidden = this.view !== "split";
+    const sides = SIDES[this.view];
+    byId("divider").hidden = !sides;
+    (sides || []).forEach((side, index) => (byId("divider").children[index].textContent = side));
+    byId("divider").setAttribute("aria-valuenow", (100 * this.split).toFixed(0));
     byId("divider").style.left = `${100 * this.split}%`;
-    byId("hint").textContent = this.hint();
+    if (!this.toolbox.chosen) byId("hint").textContent = this.hint();
   }
 
   hint() {
@@ -144,6 +150,7 @@ export class Viewer {
     if (this.view === "motion")
       return this.facts && !this.facts.has_motion ? "There is no motion mask: it needs the tnr stage." :
         "Orange is change, which tnr does not average.";
+    if (this.view === "saved") return this.differences;
     if (this.view === "split") return "Drag the line to compare.";
     return this.zoom > 0 ? "Drag to look around." : "Pick a spot to see it at 1:1.";
   }

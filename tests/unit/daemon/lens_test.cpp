@@ -115,7 +115,7 @@ TEST(DewarpMapping, DoesNotGuess) {
   EXPECT_FALSE(dewarpedMapping({"dewarp"}).isWarped());
 }
 
-TEST(LensFile, IsFoundBesideTheConfiguration) {
+TEST(LensFile, IsFoundBesideTheConfigurationAndReadAgainOnlyByAReload) {
   const ScratchFolder folder;
   std::ofstream(folder / "lens.yml") << kBarrelFile;
   std::ofstream(folder / "cam.yaml")
@@ -124,6 +124,10 @@ TEST(LensFile, IsFoundBesideTheConfiguration) {
   const StreamInfo stream{formatOf("NV12", {640, 360})};
   const ispd::Setup first = ispd::Setup::make(config, stream);
   EXPECT_TRUE(first.picture.mapping.isWarped());
+
+  std::ofstream(folder / "lens.yml") << barrelFileWith("-0.25", "-0.2");
+  EXPECT_TRUE(first.with(config).topology == first.topology);
+  EXPECT_FALSE(ispd::Setup::make(config, stream).topology == first.topology);
 }
 
 }  // namespace
