@@ -51,9 +51,17 @@ void Preparer::prepareBranch(const Branch& branch, size_t step, FrameState state
     stage->configure(all);
   }
   if (!own.empty()) {
-    const float lift = state.lift;
+    const float lift = state.lift, desaturation = state.desaturation;
+    // AWB's result depends on all that it has seen, so one that started later would not agree with the
+    // chain's.
+    const auto chains = settingsOf(graph_.steps.size()).balance;
+    const bool sharesAwb = own.balance && !own.balance->gains && chains && !chains->gains;
+    if (sharesAwb)
+      all.balance->gains = state.balance;
     static_cast<FrameControls&>(state) = running_.branchControllers[branch.name].prepare(
         {graph_.input, graph_.sensor, all, camera_, state.statistics}, state.metadata);
+    if (sharesAwb)
+      state.desaturation = desaturation;
     // Square roots must be squared with the lift that they were taken with.
     if (state.noise.scale().black > 0)
       state.lift = lift;

@@ -8,7 +8,8 @@ import {byId, download, make} from "./dom.js";
 
 const FILE_NAME = "50-tuning.yaml";
 /** By type: what suits one camera's place, lens or light. Names, paths and devices are known by being text. */
-const OWN = /^(privacy\..*|.*\.region|focus\.position|white_balance\.gains|dewarp\.(roll|pitch|yaw)|crop\.[xy])$/;
+const OWN = /^(privacy\..*|.*\.region|focus\.position|white_balance\.gains|dewarp\.(roll|pitch|yaw)|overlay\.text)$/;
+const SHARED_TEXT = /^overlay\.(font|time_format)$/;
 
 /** @param {Section[]} sections */
 function allOf(sections) {
@@ -16,7 +17,8 @@ function allOf(sections) {
   return sections.flatMap((section) => section.params.map((param) => {
     // What night changes is as much this camera's own as the same setting by day.
     const [name, rest] = param.name.startsWith("night.") ? param.name.split(".").slice(1) : [section.name, param.name];
-    const own = (param.type === "text" && name === section.name) || OWN.test(`${types.get(name)}.${rest}`);
+    const byType = `${types.get(name)}.${rest}`;
+    const own = OWN.test(byType) || (param.type === "text" && name === section.name && !SHARED_TEXT.test(byType));
     return {key: `${section.name}.${param.name}`, section, param, own};
   }));
 }
@@ -28,7 +30,8 @@ function allOf(sections) {
 export function differences(sections) {
   const changed = allOf(sections).filter(({param}) => param.saved && param.saved.value !== param.value);
   const keysOf = (/** @type {boolean} */ ofStages) =>
-    changed.filter(({section}) => (section.kind === "stage") === ofStages).map(({key}) => key).join(", ");
+    changed.filter(({section, key}) => (section.kind === "stage") === ofStages && key !== "privacy.drawn_at")
+      .map(({key}) => key).join(", ");
   if (changed.length === 0) return "Nothing differs from the saved settings.";
   return [keysOf(true) && `Changed: ${keysOf(true)}.`, keysOf(false) && `Acting on both sides: ${keysOf(false)}.`]
     .join(" ");
