@@ -23,6 +23,7 @@ struct Sighting {
   int patch = 0;
   Point centre;
   Vector3 color{};
+  Vector3 traits{};  ///< From describeColors().
 };
 using Sightings = std::vector<Sighting>;
 
@@ -49,23 +50,26 @@ const std::vector<Vector3>& chartTraits() {
   return kTraits;
 }
 
-/// The least of the three traits' correlations with the chart's. Red and blue may be swapped, so that the
-/// calibration can say that they are.
-float likenessOf(const Sightings& seen) {
-  const auto count = static_cast<float>(seen.size());
+void describeColors(Sightings& seen) {
   Vector3 floor{1e-6f, 1e-6f, 1e-6f};
   for (const Sighting& each : seen) {
     for (size_t c = 0; c < 3; ++c)
-      floor[c] += 0.08f * std::max(each.color[c], 0.0f) / count;
+      floor[c] += 0.08f * std::max(each.color[c], 0.0f) / static_cast<float>(seen.size());
   }
-  std::vector<Vector3> traits(seen.size());
-  std::ranges::transform(seen, traits.begin(), [&](const Sighting& s) { return traitsOf(s.color, floor); });
+  for (Sighting& each : seen)
+    each.traits = traitsOf(each.color, floor);
+}
 
+/// The least of the three traits' correlations with the chart's. Red and blue may be swapped, so that the
+/// calibration can say that they are.
+float likenessOf(const Sightings& seen) {
+  const auto count = static_cast<double>(seen.size());
+  const std::vector<Vector3>& chart = chartTraits();
   const auto correlation = [&](size_t seenTrait, size_t trueTrait) {
     double x = 0, y = 0, xx = 0, xy = 0, yy = 0;
-    for (size_t i = 0; i < seen.size(); ++i) {
-      const double a = traits[i][seenTrait];
-      const double b = chartTraits()[seen[i].patch][trueTrait];
+    for (const Sighting& each : seen) {
+      const double a = each.traits[seenTrait];
+      const double b = chart[each.patch][trueTrait];
       x += a;
       y += b;
       xx += a * a;
@@ -137,6 +141,7 @@ Sightings samplePatches(const Thumbnail& picture, const Homography& view) {
     if (inside == 9)
       seen.push_back(sighting);
   }
+  describeColors(seen);
   return seen;
 }
 
@@ -185,8 +190,11 @@ void forEachPlacement(const Lattice& lattice, Visit visit) {
       }
     }
     for (auto& [first, seen] : windows) {
+      if (seen.size() < kFewestBlobs)
+        continue;
+      describeColors(seen);
       // Mirroring and turning over, in turn, goes through all four.
-      for (int flip = 0; flip < 4 && seen.size() >= kFewestBlobs; ++flip) {
+      for (int flip = 0; flip < 4; ++flip) {
         for (Sighting& each : seen) {
           const int column = each.patch % ChartLayout::kColumns;
           each.patch = flip % 2 ? ChartLayout::kPatches - 1 - each.patch

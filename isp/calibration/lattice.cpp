@@ -114,6 +114,8 @@ Lattice growFrom(const LatticeNode& seed, const BlobIndex& index) {
 std::vector<Lattice> findLattices(const std::vector<Blob>& blobs, size_t fewest) {
   // A seed can take a diagonal for a row, so a blob stays a seed until it has been in several lattices.
   constexpr int kMostUses = 4;
+  // One this large is surely right, and too costly to grow again.
+  constexpr size_t kWall = 200;
   const BlobIndex index(blobs);
   std::vector<int> uses(blobs.size());
   std::vector<Lattice> lattices;
@@ -123,7 +125,7 @@ std::vector<Lattice> findLattices(const std::vector<Blob>& blobs, size_t fewest)
     if (lattice.size() < fewest)
       continue;
     for (const auto& [place, blob] : lattice)
-      ++uses[blob - blobs.data()];
+      uses[blob - blobs.data()] += lattice.size() > kWall ? kMostUses : 1;
     lattices.push_back(std::move(lattice));
   }
   return lattices;
