@@ -1,50 +1,46 @@
-// The focus measure: gradient energy in a grid of cells of the raw source, one to a work-item. The two greens
-// of each 2x2 see the same edges but different noise, so the product of their gradients stands in for a
-// square. GREEN_X is the column of the green in the upper row; a mono sensor may have either.
+// The focus measure: gradient energy of the greens, at two scales, in a grid of cells of the raw source, one
+// cell to a work-item. GREEN_X is the column of the green in the upper row; a mono sensor may have either.
 
 #include "sharpness_params.h"
 
-// The two greens of each of two 2x2s that lie side by side.
+// The upper and the lower green of each of two 2x2s that lie side by side.
 typedef struct {
-  float upper[2];
-  float lower[2];
+  float at[2][2];
 } Greens;
 
 INLINE Greens load_greens(Plane plane, int x, int y) {
   const Quad upper = load_quad(plane, x, y), lower = load_quad(plane, x, y + 1);
-  const Greens greens = {{upper.at[GREEN_X].c[0], upper.at[2 + GREEN_X].c[0]},
-                         {lower.at[1 - GREEN_X].c[0], lower.at[3 - GREEN_X].c[0]}};
+  const Greens greens = {{{upper.at[GREEN_X].c[0], upper.at[2 + GREEN_X].c[0]},
+                          {lower.at[1 - GREEN_X].c[0], lower.at[3 - GREEN_X].c[0]}}};
   return greens;
 }
 
-INLINE void add_gradient(FocusCell* cell, float upper, float lower) {
-  cell->energy += upper * lower;
-  cell->noise += 0.5f * (upper - lower) * (upper - lower);
-}
-
 INLINE FocusCell measure_focus(Plane plane, int left, int top) {
-  FocusCell cell = {0.0f, 1.0f, 0.0f, 0.0f, 0.0f};
-  ROLLED for (int y = top; y < top + FOCUS_CELL_SIDE; y += 2) {
-    Greens here = load_greens(plane, left, y);
-    ROLLED for (int x = left; x < left + FOCUS_CELL_SIDE; x += 4) {
-      const Greens right = load_greens(plane, x + 4, y), below = load_greens(plane, x, y + 2);
-      add_gradient(&cell, here.upper[1] - here.upper[0], here.lower[1] - here.lower[0]);
-      add_gradient(&cell, right.upper[0] - here.upper[1], right.lower[0] - here.lower[1]);
-      UNROLLED (i, 2) {
-        add_gradient(&cell, below.upper[i] - here.upper[i], below.lower[i] - here.lower[i]);
-        cell.level += here.upper[i] + here.lower[i];
-        cell.least = smaller(smaller(cell.least, here.upper[i]), smaller(right.lower[i], below.lower[i]));
+  FocusCell cell = {0.0f, 1.0f, 0.0f, {0.0f, 0.0f}, {0.0f, 0.0f}, {0.0f, 0.0f}};
+  // Of each green. It has two gradients.
+  const float share = 2.0f / (FOCUS_CELL_SIDE * FOCUS_CELL_SIDE);
+  ROLLED for (int y = 0; y < FOCUS_CELL_SIDE; y += 2) {
+    Greens here = load_greens(plane, left, top + y);
+    ROLLED for (int x = 0; x < FOCUS_CELL_SIDE; x += 4) {
+      const Greens right = load_greens(plane, left + x + 4, top + y);
+      const Greens below = load_greens(plane, left + x, top + y + 2);
+      UNROLLED (green, 2) {
+        const float first = here.at[green][0], second = here.at[green][1];
+        const float steps[4] = {second - first, right.at[green][0] - second, below.at[green][0] - first,
+                                below.at[green][1] - second};
+        UNROLLED (i, 4)
+          cell.energy[green] += share * steps[i] * steps[i];
+        const float sum = share * (first + second);
+        cell.level += sum;
+        cell.across[green] += x < FOCUS_CELL_SIDE / 2 ? -4.0f * sum : 4.0f * sum;
+        cell.down[green] += y < FOCUS_CELL_SIDE / 2 ? -4.0f * sum : 4.0f * sum;
+        cell.least = smaller(smaller(cell.least, first), smaller(right.at[green][0], below.at[green][1]));
         // One hot pixel does not raise it.
-        cell.peak = larger(cell.peak, smaller(here.upper[i], here.lower[i]));
+        cell.peak = larger(cell.peak, smaller(here.at[0][green], here.at[1][green]));
       }
       here = right;
     }
   }
-  // A cell has as many gradients as greens.
-  const float share = 2.0f / (FOCUS_CELL_SIDE * FOCUS_CELL_SIDE);
-  cell.level *= share;
-  cell.energy *= share;
-  cell.noise *= share;
   return cell;
 }
 

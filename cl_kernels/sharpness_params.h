@@ -10,11 +10,13 @@ typedef struct {
   int cells[2];
 } SharpnessParams;
 
-// Means over a cell's greens, as the codes come.
+// Of a cell's greens, as the codes come.
 typedef struct {
   float level;
   float least;
   float peak;
-  float energy;  // The product of the two greens' gradients, to which noise adds nothing on average.
-  float noise;   // Half the square of their difference, which is the variance of a gradient's noise or more.
+  // For the upper greens and for the lower ones:
+  float energy[2];  // the mean square of the step from one to the next,
+  float across[2];  // and the right half's mean less the left half's.
+  float down[2];
 } FocusCell;

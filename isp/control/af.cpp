@@ -15,8 +15,8 @@ namespace {
 
 bool hasDetail(const Sharpness& view) {
   // Lens shading on a blank wall stays under this.
-  constexpr float kLeastContrast = 3e-5f;
-  return view.contrast > std::max(kLeastContrast, 8 * view.error);
+  constexpr float kLeastContrast = 2e-4f;
+  return view.coarse > std::max(kLeastContrast, 6 * view.coarseError);
 }
 
 /// Whether the contrast, or the layout of light and dark, differs by more than noise and `tolerance`.
@@ -29,14 +29,26 @@ bool viewsDiffer(const Sharpness& a, const Sharpness& b, float tolerance) {
              tolerance * std::max(a.contrast, b.contrast) + 4 * std::hypot(a.error, b.error);
 }
 
+bool exposureJumps(const FrameMetadata& frame, const SensorRequest& request) {
+  return request.exposure && frame.exposureMs > 0 &&
+         std::abs(std::log2(request.exposure->total() / frame.exposure())) > 1;
+}
+
 class Af final : public Algorithm {
 public:
   void prepare(const ControlContext& /*context*/, FrameControls& /*frame*/) override {}
 
-  void process(const ControlContext& context, const FrameControls& /*frame*/,
+  void process(const ControlContext& context, const FrameControls& frame,
                SensorRequest& request) override {
     const CameraSettings& camera = context.camera;
-    if (!camera.lens || camera.lens->state != State::Searching)
+    // The next frame has been exposed already, and the one after it sees the lens move and ring.
+    constexpr float kSettlingMs = 15;
+    const int delay = 2 + static_cast<int>(std::ceil(kSettlingMs / camera.frameMs));
+    // Frames that were clipped, or much noisier, cannot be compared with those to come.
+    const bool jumps = exposureJumps(frame.metadata, request);
+    if (jumps)
+      framesUntilRest_ = delay + 1;
+    if (jumps || !camera.lens || camera.lens->state != State::Searching)
       search_.reset();
     if (!camera.lens || !context.statistics->sharpness || --framesUntilRest_ > 0)
       return;
@@ -48,9 +60,7 @@ public:
     if (lens.state != State::Searching)
       return;
     request.lens = advance(lens, view);
-    // The next frame has been exposed already, and the one after it sees the lens move and ring.
-    constexpr float kSettlingMs = 15;
-    framesUntilRest_ = 2 + static_cast<int>(std::ceil(kSettlingMs / camera.frameMs));
+    framesUntilRest_ = delay;
   }
 
 private:
@@ -65,7 +75,7 @@ private:
       settledView_.reset();
     }
     using enum FocusSearch::Step::Kind;
-    const auto [kind, position] = search_->add(lens.position, view);
+    const auto [kind, position] = search_->add(lens.position, hasDetail(view) ? view : Sharpness{});
     if (kind == Try)
       return {State::Searching, position};
     // Things that come and go at one distance would otherwise start one needless search after another.

@@ -49,6 +49,20 @@ std::optional<Chroma> castOfColorless(const SceneFeatures& scene) {
   return cluster.weight > 0.9f * light ? std::optional(cluster.centre) : std::nullopt;
 }
 
+/// Whether things of many colours are all on the magenta side of the sensor's greys, as in daylight with no
+/// IR-cut filter. Visible light alone leaves something grey or green in all but a picture of one surface.
+bool hasInfraredInIt(const SceneFeatures& scene, const GreyLocus& locus) {
+  float light = 0;
+  float greyOrGreener = 0;
+  for (const SceneFeatures::Zone& zone : scene.zones()) {
+    const Chroma color = scene.greyWorld() + zone.color;
+    light += zone.light;
+    greyOrGreener += color.magenta() - locus.nearest(color).magenta() < 1e-3f ? std::max(zone.light, 1.0f) : 0;
+  }
+  return greyOrGreener < 0.1f * std::min<float>(light, scene.zones().size()) &&
+         clusterNear(scene, scene.greyWorld(), 0.12f).weight < 0.9f * light;
+}
+
 /// The eye sees a cast on what is nearly grey, so the estimate meets such surfaces half way.
 Chroma drawnToGreyEdges(const SceneFeatures& scene, Chroma estimate) {
   return (estimate + clusterNear(scene, estimate, 0.2f, &SceneFeatures::Zone::greyEdge).centre) * 0.5f;
@@ -74,6 +88,9 @@ std::optional<Chroma> estimateLight(const ZoneColors& zones, const ByTemperature
     return cast;
 
   const GreyLocus locus(ctCurve);
+  // The curve was measured without it.
+  if (locus.isMeasured() && hasInfraredInIt(scene, locus))
+    return estimateLight(zones);
   const auto couldBeGrey = [&](const ZoneColor& zone) {
     constexpr float kPale = 0.15f;
     return zone.valid && (zone.color - locus.nearest(zone.color)).length() < kPale;

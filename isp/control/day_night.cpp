@@ -138,7 +138,7 @@ float DayNightSwitch::visibleLux(const AmbientLight& light) const {
   if (light.redAndBlue == 0 || (!night_ && (hasFilter_ || !light.infrared)))
     return light.lux;
   // The margin keeps the lamp's light from counting, even from a face right before it.
-  constexpr float kMargin = 0.04f;
+  constexpr float kMargin = 0.03f;
   const float infrared = infraredColor_ - kMargin;
   return light.lux * std::clamp((infrared - light.redAndBlue) / (infrared - kVisibleColor), 0.0f, 1.0f);
 }

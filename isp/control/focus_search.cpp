@@ -1,5 +1,6 @@
 #include "isp/control/focus_search.h"
 
+#include <Eigen/Cholesky>
 #include <algorithm>
 #include <cmath>
 #include <span>
@@ -44,46 +45,62 @@ std::optional<float> FocusSearch::stepOutwards(size_t best) {
   return next < kNearEnd ? 0 : next > 1 - kNearEnd ? 1 : next;
 }
 
+/// Contrast falls with the blur's width on edges, and with its square on texture. This power of it is between
+/// the two, and so is nearly a parabola in the position. It is 1 for the best sample.
+float FocusSearch::blurOf(const Sample& sample, const Sample& best) {
+  return std::pow(best.contrast / std::max(sample.contrast, 1e-3f * best.contrast), 1.7f);
+}
+
+/// By least squares. Far samples count for little, since that is where the curve differs between scenes.
+FocusSearch::Parabola FocusSearch::fitAround(const Sample& best) const {
+  Eigen::Matrix3d normal = Eigen::Matrix3d::Zero();
+  Eigen::Vector3d moments = Eigen::Vector3d::Zero();
+  for (const Sample& sample : samples_) {
+    const double x = sample.position - best.position;
+    const double blur = blurOf(sample, best);
+    const double weight = 1 / (blur * blur * (1 + 0.1 * blur * blur));
+    const Eigen::Vector3d powers(1, x, x * x);
+    normal += weight * powers * powers.transpose();
+    moments += weight * blur * powers;
+  }
+  const Eigen::Vector3d terms = normal.ldlt().solve(moments);
+  if (!(terms[2] > 0))
+    return {best.position, 0};
+  return {static_cast<float>(best.position - terms[1] / (2 * terms[2])), static_cast<float>(terms[2])};
+}
+
 FocusSearch::Step FocusSearch::closeIn(size_t best) const {
+  // Each takes three frames.
+  constexpr size_t kUsualSamples = 8;
   constexpr size_t kMostSamples = 12;
-  constexpr float kFinestStep = 0.003f;
-  const Sample& peak = samples_[best];
   if (samples_.size() < 3)
     return {Step::Kind::Try, (samples_.front().position + samples_.back().position) / 2};
-
-  // Contrast falls with the blur's width on edges, and with its square on texture. This power of it is
-  // between the two, and so is nearly a parabola in the position, even far from the peak.
-  const auto blur = [&](const Sample& sample) {
-    return std::pow(peak.contrast / std::max(sample.contrast, 1e-4f * peak.contrast), 1.4f);
-  };
-  const size_t middle = std::clamp<size_t>(best, 1, samples_.size() - 2);
-  const Sample &left = samples_[middle - 1], &centre = samples_[middle], &right = samples_[middle + 1];
-  const float slope = (blur(centre) - blur(left)) / (centre.position - left.position);
-  const float curvature = ((blur(right) - blur(centre)) / (right.position - centre.position) - slope) /
-                          (right.position - left.position);
+  const Sample& peak = samples_[best];
   const float below = samples_[best - (best > 0)].position;
   const float above = samples_[std::min(best + 1, samples_.size() - 1)].position;
-  const float vertex =
-      curvature > 0 ? std::clamp((left.position + centre.position - slope / curvature) / 2, below, above)
-                    : peak.position;
+  const Parabola fit = fitAround(peak);
+  const float vertex = std::clamp(fit.vertex, below, above);
+  // Where the blur has doubled. The flanks there tell more of the peak's place than its flat top does.
+  const float width = std::clamp(1 / std::sqrt(fit.curvature + 1), 0.005f, 0.25f);
 
-  // The vertex is believed once it promises little, and the parabola rests on a sample near the peak.
-  const float offset = vertex - peak.position;
-  const bool nearlyThere = curvature * offset * offset < 0.05f;
-  const bool wellFounded = std::ranges::any_of(samples_, [&](const Sample& own) {
-    return &own != &peak && own.position >= below && own.position <= above && blur(own) < 2.5f;
-  });
-  if ((nearlyThere && wellFounded) || samples_.size() >= kMostSamples || above - below < 4 * kFinestStep)
+  const auto hasSample = [&](float from, float to) {
+    return std::ranges::any_of(samples_, [&](const Sample& own) {
+      return own.position >= vertex + from * width && own.position <= vertex + to * width;
+    });
+  };
+  const bool hasTop = hasSample(-0.7f, 0.7f);
+  if (samples_.size() >= (hasTop ? kUsualSamples : kMostSamples))
     return {Step::Kind::Found, vertex};
-
-  // A sample right beside another would tell nothing new.
-  const bool up = nearlyThere ? above - peak.position > peak.position - below : offset > 0;
-  const float room = up ? above - peak.position : peak.position - below;
-  if (room < 2 * kFinestStep)
-    return {Step::Kind::Found, peak.position};
-  const float useful = curvature > 0 ? std::sqrt(0.3f / curvature) : room;
-  const float step = std::clamp(std::max(std::abs(offset), useful), kFinestStep, 0.5f * room);
-  return {Step::Kind::Try, peak.position + (up ? step : -step)};
+  if (!hasTop)
+    return {Step::Kind::Try, vertex};
+  // At an end of the travel, one flank has to do for both.
+  const float lower = vertex - width >= 0 ? -1 : 0.5f;
+  const float upper = vertex + width <= 1 ? 1 : -0.5f;
+  for (const float side : {lower, upper}) {
+    if (!hasSample(side - 0.35f * std::abs(side), side + 0.35f * std::abs(side)))
+      return {Step::Kind::Try, vertex + side * width};
+  }
+  return {Step::Kind::Found, vertex};
 }
 
 }  // namespace ispd

@@ -8,7 +8,7 @@
 namespace ispd {
 
 /// One search for the sharpest lens position. It steps outwards until the contrast has clearly fallen on both
-/// sides of the best, and then closes in by parabolas.
+/// sides of the best, and then closes in by fitting a parabola.
 class FocusSearch {
 public:
   struct Step {
@@ -28,6 +28,13 @@ private:
     float error;
   };
 
+  struct Parabola {
+    float vertex;
+    float curvature;
+  };
+
+  static float blurOf(const Sample& sample, const Sample& best);
+  Parabola fitAround(const Sample& best) const;
   bool isClearlyUnder(const Sample& sample, const Sample& best) const;
   std::optional<float> stepOutwards(size_t best);
   Step closeIn(size_t best) const;

@@ -8,7 +8,7 @@
 
 namespace ispd {
 
-SensorSharpness::SensorSharpness(Graph& graph) : sensor_(graph.input.size) {
+SensorSharpness::SensorSharpness(Graph& graph) : sensor_(graph.input.size), isCompanded_(graph.sensor.decompanding) {
   const FrameFormat& input = graph.input;
   const bool startsWithGreen =
       input.pixel.model != ColorModel::Bayer || colorAt(input.pixel.order, 0, 0) == 1;
@@ -62,7 +62,9 @@ Sharpness SensorSharpness::read(int64_t frame, std::span<const uint8_t> cells,
 
   Sharpness sharpness;
   std::array<int, 12> partCells{};
-  float variance = 0;
+  float fine = 0;
+  float fineNoise = 0;
+  float coarseVariance = 0;
   for (int i = 0; i < count; ++i) {
     const kernel::FocusCell cell = cellAt(i);
     const int part = i / grid.width * 3 / grid.height * 4 + i % grid.width * 4 / grid.width;
@@ -71,12 +73,24 @@ Sharpness SensorSharpness::read(int64_t frame, std::span<const uint8_t> cells,
     if (cell.peak >= 0.93f * controls.white || cell.least <= 0)
       continue;
     const float weight = 4 / ((cell.level + mean) * (cell.level + mean) * count);
-    sharpness.contrast += weight * cell.energy;
-    variance += (weight * cell.noise) * (weight * cell.noise);
+    // A hot pixel is in only one of them.
+    fine += weight * std::min(cell.energy[0], cell.energy[1]);
+    fineNoise += isCompanded_ ? 0 : 2 * weight * controls.sensorNoise.variance(cell.level);
+    // The two greens see the same edges but different noise, so their product is a square with no noise in it.
+    for (const float* step : {cell.across, cell.down}) {
+      sharpness.coarse += weight * step[0] * step[1] / 2;
+      const float disagreement = weight * (step[0] - step[1]) * (step[0] - step[1]) / 4;
+      coarseVariance += disagreement * disagreement / 2;
+    }
   }
-  // Neighbouring gradients share a sample, which leaves half of a cell's 128 to count.
-  constexpr float kIndependentGradients = 64;
-  sharpness.error = std::sqrt(variance / kIndependentGradients);
+  sharpness.coarseError = std::sqrt(coarseVariance);
+
+  // The fine steps make the peak, and the coarse ones its flanks. Too much is taken off for noise, so that an
+  // error in its estimate does not bury those.
+  constexpr float kCoarseWeight = 0.25f;
+  fine = std::max(fine - 1.15f * fineNoise, 0.0f);
+  sharpness.contrast = fine + kCoarseWeight * sharpness.coarse;
+  sharpness.error = std::hypot(std::min(fine, 0.05f * fineNoise), kCoarseWeight * sharpness.coarseError);
   return sharpness;
 }
 

@@ -29,6 +29,7 @@ private:
   Measurement measurement_{sizeof(kernel::FocusCell) * kernel::FOCUS_COLUMNS * kernel::FOCUS_ROWS};
   kernel::SharpnessParams params_{};
   Size sensor_;
+  bool isCompanded_;  ///< The noise of such codes is not known.
   std::array<Size, kFramesInFlight> grids_;
 };
 

@@ -2,12 +2,17 @@ add_library(preloaded_sensor MODULE preloaded_sensor.cpp ../support/fake_device.
 target_include_directories(preloaded_sensor PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(preloaded_sensor PRIVATE fmt::fmt)
 
+add_library(preloaded_gpio MODULE preloaded_gpio.cpp)
+target_link_libraries(preloaded_gpio PRIVATE ${CMAKE_DL_LIBS})
+
 file(GLOB cli_test_sources CONFIGURE_DEPENDS *_test.cpp)
 add_executable(cli_tests ${cli_test_sources})
-add_dependencies(cli_tests ispd preloaded_sensor)
+add_dependencies(cli_tests ispd preloaded_gpio preloaded_sensor)
 target_compile_definitions(cli_tests PRIVATE
   ISPD_PROGRAM_FOLDER="$<TARGET_FILE_DIR:ispd>"
   ISPD_PRELOADED_SENSOR="$<TARGET_FILE:preloaded_sensor>"
+  ISPD_PRELOADED_GPIO="$<TARGET_FILE:preloaded_gpio>"
+  ISPD_HAS_GPIO=$<BOOL:${ISPD_GPIO}>
   ISPD_EXAMPLES="${PROJECT_SOURCE_DIR}/config"
   ISPD_DOCS="${PROJECT_SOURCE_DIR}/docs"
   ${compat_folder})

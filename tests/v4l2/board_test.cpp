@@ -45,6 +45,7 @@ public:
   }
 
   const StreamInfo& info() const { return info_; }
+  Source& source() const { return *source_; }
 
   CapturedBuffer borrow() {
     awaitFrame();
@@ -160,6 +161,18 @@ TEST(Boards, AFullHeapLeavesTheDriversOwnBuffers) {
   Session session(board);
   session.expectScene();
   EXPECT_EQ(board.streamingNode()->memory, V4L2_MEMORY_MMAP);
+}
+
+TEST(Boards, CameraModule3HasALensAndModule2HasNone) {
+  for (const char* name : {"pi4-module3", "pi5-module3"}) {
+    model::Board board(fileOf(name));
+    const Session session(board);
+    EXPECT_NEAR(session.info().lensPosition.value_or(0), 480.0 / 1023, 1e-6) << name;
+    session.source().moveLens(0.75f);
+    EXPECT_EQ(board.entityNamed("dw9807").controls.at(V4L2_CID_FOCUS_ABSOLUTE).value, 767) << name;
+  }
+  model::Board board(fileOf("pi5-module2"));
+  EXPECT_FALSE(Session(board).info().lensPosition);
 }
 
 TEST(Boards, RockchipsOtherNodesKeepTheirLinks) {

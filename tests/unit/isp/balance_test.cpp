@@ -113,6 +113,49 @@ TEST(AutoBalance, MakesMonoAndInfraredGreyWithAnyProfile) {
   }
 }
 
+TEST(AutoBalance, LeavesTheProfileForDaylightWithInfraredInItButNotForAPinkWall) {
+  constexpr WhitePoint kUnfiltered{0.76f, 0.79f};
+  // Half is daylight, and half infrared, of which every dye reflects much.
+  const Scene unfilteredChart = [](int x, int y) {
+    const Vector3 color = chart(x, y);
+    const float infrared = std::ranges::max(color);
+    return Vector3{(kDaylight.red * color[0] + infrared) / 2, (color[1] + infrared) / 2,
+                   (kDaylight.blue * color[2] + infrared) / 2};
+  };
+  EXPECT_LT(errorOf(estimateLight(zoneColors(under({1, 1}, unfilteredChart), 0), kCurve), kUnfiltered), 0.01);
+  EXPECT_FALSE(estimateLight(zoneColors(under(kUnfiltered, greys), 0), kCurve));
+  EXPECT_LT(errorOn(covered(greys, {0.5f, 0.3f, 0.45f}, 0, 29), kDaylight, kCurve), 0.03);
+}
+
+TEST(InfraredCast, IsTakenAwayAtOnceAndOnlyFromInfrared) {
+  constexpr WhitePoint kInfrared{1.2f, 1.03f};
+  const auto desaturation = [](const ByTemperature<WhitePoint>& ctCurve, const std::vector<Statistics>& frames,
+                               ChainSettings::Balance balance = {}) {
+    IspController controller;
+    float last = 0;
+    for (const Statistics& frame : frames) {
+      last = controller
+                 .prepare({formatOf("SRGGB10", kSize), {.ctCurve = ctCurve}, {.balance = balance}, {}, &frame}, {})
+                 .desaturation;
+    }
+    return last;
+  };
+  const Statistics day = under(kDaylight, chart);
+  const Scene speck = [](int x, int y) { return x < 3 && y < 3 ? greys(x, y) : Vector3{}; };
+  for (const auto& ctCurve : {kNoCurve, kCurve}) {
+    for (const Scene& scene : {Scene(greys), blank({0.4f, 0.4f, 0.4f}), speck})
+      EXPECT_EQ(desaturation(ctCurve, {day, under(kInfrared, scene)}), 1);
+    std::vector frames(20, day);
+    frames.front() = under(kInfrared, greys);
+    EXPECT_EQ(desaturation(ctCurve, frames), 0);
+
+    EXPECT_EQ(desaturation(ctCurve, {under(kDaylight, covered(greys, {0.6f, 0.27f, 0.5f}, 0, 30))}), 0);
+    EXPECT_EQ(desaturation(ctCurve, {under({1.3f, 0.2f}, greys)}), 0);
+    EXPECT_EQ(desaturation(ctCurve, {under(kInfrared, greys)}, {Vector3{2, 1, 2}}), 0);
+  }
+  EXPECT_EQ(desaturation(kNoCurve, {under({1, 1}, greys)}), 0);
+}
+
 TEST(AutoBalance, FindsTheLightInNoiseButNotInNoiseAlone) {
   constexpr float kBlack = 0.0625f;
   constexpr float kNoise = 0.004f;

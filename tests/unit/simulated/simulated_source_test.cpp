@@ -86,6 +86,31 @@ TEST(SimulatedCamera, ChartDevelopsToItsSrgbValuesInAnyOrderAndLight) {
   }
 }
 
+TEST(SimulatedCamera, TheLampShowsOnlyWithTheFilterOutAndInOneColour) {
+  Camera camera({{"light", "0"}, {"lamp", "true"}});
+  EXPECT_NEAR(camera.patch(camera.capture(), 0, 3)[1], 0, 1e-4);
+  camera.source->setNight(true);
+  const Samples frame = camera.capture();
+  for (int column = 0; column < 6; ++column) {
+    const Vector3 color = camera.patch(frame, column, 2);
+    EXPECT_GT(color[1], 0.05);
+    EXPECT_NEAR(color[0] / color[1], 1.12, 0.02);
+    EXPECT_NEAR(color[2] / color[1], 1.04, 0.02);
+  }
+}
+
+TEST(SimulatedCamera, TheLensTakesThreeFramesToArriveAndIsSharpAtTheSubject) {
+  const Samples sharp = Camera().capture();
+  Camera camera({{"focus_motor", "true"}, {"subject", "0.75"}});
+  const Samples blurred = camera.capture();
+  EXPECT_GT(countChanged(blurred, sharp), kSize.area() / 2);
+  EXPECT_NEAR(sum(blurred) / sum(sharp), 1, 0.02);
+  camera.source->moveLens(0.75f);
+  EXPECT_EQ(camera.capture(), blurred);
+  EXPECT_GT(countChanged(camera.capture(), sharp), kSize.area() / 2);
+  EXPECT_EQ(camera.capture(), sharp);
+}
+
 TEST(SimulatedCamera, LightAndItsColourAreLive) {
   Camera camera;
   EXPECT_FALSE(camera.info.sensor.balance);

@@ -12,6 +12,7 @@ expect: 2304x1296 SBGGR10P
 
 entities:
   imx708: {sensor: imx708, rotation: 180}
+  dw9807: {lens_of: imx708, pads: '', controls: {0x9a090a: [0, 1023, 480]}}
   unicam-image: {node: frames, stores: ['*10P', '*10']}
   unicam-embedded: {node: metadata, bytes: 16384}
 

@@ -18,6 +18,7 @@ entities:
     formats: {1: SENSOR_DATA 16384x1, 5: SENSOR_DATA 16384x1}
   pisp-fe: {pads: iiooo, routes: [[0, 2], [0, 3]], format: SRGGB16 640x480, only_code: SBGGR16}
   imx708: {sensor: imx708, rotation: 180}
+  dw9807: {lens_of: imx708, pads: '', controls: {0x9a090a: [0, 1023, 480]}}
   rp1-cfe-csi2_ch0: {node: frames, stores: ['*10P', '*16']}
   rp1-cfe-embedded: {node: metadata}
   rp1-cfe-csi2_ch{2..3}: {node: frames, stores: ['*10P', '*16']}

@@ -176,6 +176,12 @@ int Board::readTopology(media_v2_topology& topology) {
     media_v2_entity& listed = entities.emplace_back(media_v2_entity{id});
     entity->name.copy(listed.name, sizeof listed.name - 1);
     listed.function = asSubdevice(entity.get()) ? MEDIA_ENT_F_V4L2_SUBDEV_UNKNOWN : MEDIA_ENT_F_IO_V4L;
+    if (const YAML::Node sensor = entity->spec["lens_of"]) {
+      constexpr uint32_t kAncillaryLink = 2U << 28;
+      listed.function = MEDIA_ENT_F_LENS;
+      edges.push_back({0, idOf(&entityNamed(sensor.as<std::string>())), id,
+                       kAncillaryLink | MEDIA_LNK_FL_ENABLED | MEDIA_LNK_FL_IMMUTABLE});
+    }
     interfaces.push_back({.id = id + 1, .devnode = {kVideoMajor, uint32_t(entities.size())}});
     edges.push_back({0, id + 1, id, MEDIA_LNK_FL_INTERFACE_LINK | MEDIA_LNK_FL_ENABLED});
     for (uint32_t pad = 0; pad < entity->pads.size(); ++pad)

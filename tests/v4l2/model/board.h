@@ -36,6 +36,7 @@ public:
 
   bool is(const char* key) const { return spec[key].as<bool>(false); }
   Sensor& sensor() const { return *sensor_; }
+  Entity& entityNamed(const std::string& name) const;
   /// Null if no node streams frames.
   Node* streamingNode() const;
   /// Returns 0, or the errno with which the driver refuses.
@@ -48,7 +49,6 @@ public:
 private:
   void addEntities(const std::string& folder, const YAML::Node& description);
   void addLinks(const YAML::Node& description);
-  Entity& entityNamed(const std::string& name) const;
   Pad padNamed(const std::string& text) const;
   uint32_t idOf(const Entity* entity) const;
 
