@@ -2,6 +2,8 @@ include(GNUInstallDirs)
 
 install(TARGETS ispd)
 install(DIRECTORY config/ DESTINATION ${CMAKE_INSTALL_DATADIR}/ispd/examples PATTERN sensors EXCLUDE)
+# Examples, since not every camera may switch a board's lines.
+install(FILES systemd/ispd-gpio.conf systemd/71-ispd-gpio.rules DESTINATION ${CMAKE_INSTALL_DATADIR}/ispd/examples)
 install(DIRECTORY config/sensors DESTINATION ${CMAKE_INSTALL_DATADIR}/ispd)
 install(FILES README.md CHANGELOG.md CONTRIBUTING.md LICENSE TYPE DOC)
 install(DIRECTORY docs TYPE DOC)

@@ -71,13 +71,20 @@ FocusSearch::Parabola FocusSearch::fitAround(const Sample& best) const {
 
 FocusSearch::Step FocusSearch::closeIn(size_t best) const {
   // Each takes three frames.
+  constexpr size_t kLeastSamples = 6;
   constexpr size_t kUsualSamples = 8;
   constexpr size_t kMostSamples = 12;
   if (samples_.size() < 3)
     return {Step::Kind::Try, (samples_.front().position + samples_.back().position) / 2};
   const Sample& peak = samples_[best];
-  const float below = samples_[best - (best > 0)].position;
-  const float above = samples_[std::min(best + 1, samples_.size() - 1)].position;
+  float below = 0;
+  float above = 1;
+  for (const Sample& sample : samples_) {
+    if (isClearlyUnder(sample, peak) && sample.position < peak.position)
+      below = sample.position;
+    else if (isClearlyUnder(sample, peak))
+      above = std::min(above, sample.position);
+  }
   const Parabola fit = fitAround(peak);
   const float vertex = std::clamp(fit.vertex, below, above);
   // Where the blur has doubled. The flanks there tell more of the peak's place than its flat top does.
@@ -100,6 +107,9 @@ FocusSearch::Step FocusSearch::closeIn(size_t best) const {
     if (!hasSample(side - 0.35f * std::abs(side), side + 0.35f * std::abs(side)))
       return {Step::Kind::Try, vertex + side * width};
   }
+  // Fewer would leave too much to the noise in one.
+  if (samples_.size() < kLeastSamples)
+    return {Step::Kind::Try, vertex + (samples_.size() % 2 ? lower : upper) * 0.8f * width};
   return {Step::Kind::Found, vertex};
 }
 

@@ -53,6 +53,8 @@ std::vector<Pass> passesOfEveryKind() {
     Plan plan(formatOf(chain.input, {1920, 1080}), chain.sensor, chainOf(chain.stages),
               {.motion = chain.motion});
     plan.addOutput({formatOf(chain.output, plan.picture().size)});
+    if (formatOf(chain.input, {}).pixel.packing == Packing::Mipi)
+      plan.useSharpness();
     const Graph graph = plan.compile();
     passes.insert(passes.end(), graph.passes.begin(), graph.passes.end());
   }

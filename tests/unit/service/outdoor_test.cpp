@@ -145,18 +145,6 @@ TEST(Autofocus, SettlesWithin30FramesNearTheBestSharpnessAndStays) {
   }
 }
 
-//TMP{
-TEST(Tmp, Sweep) {
-  std::mt19937 r(5);
-  for (int i = 0; i < 30; ++i) {
-    float lens = r() % 101 / 100.f, subject = r() % 1001 / 1000.f; int light = std::pow(2, 2 + r() % 10);
-    OutdoorRig rig({{"size", i < 30 ? "640x360" : "1280x720"},{"focus_motor", "true"}, {"lens", std::to_string(lens)}, {"subject", std::to_string(subject)}, {"light", std::to_string(light)}});
-    int n = 0; while (n < 80 && rig.lens.status().state != FocusState::Focused) { rig.run(1); ++n; }
-    double share = shareOfBestSharpness(rig.lens.status().position - subject, "16");
-    printf("%.2f -> %.3f lux %4d: arrives in frame %d at %.3f share %.3f moves %d\n", lens, subject, light, n + 2, rig.lens.status().position, share, -1);
-  }
-}
-//TMP}
 TEST(Autofocus, ContinuousFollowsTheSubjectButNotTheLightOrANewClip) {
   OutdoorRig rig({{"focus_motor", "true"}, {"defocus", "8"}});
   rig.focus.region = {0, 0, 1, 1};
