@@ -4,6 +4,7 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "daemon/base/clock.h"
 #include "daemon/files/jpeg.h"
 #include "daemon/tune/preview.h"
 #include "isp/base/error.h"
@@ -75,6 +76,13 @@ nlohmann::json pickGrey(ControlClient& client, std::array<float, 2> place) {
 
   const Snapshot still = nextStill(client, View::Raw);
   Vector3 light = lightAt(still, place);
+  // One frame's noise would tint the picture by some percent.
+  constexpr int kFrames = 8;
+  const Clock::time_point deadline = Clock::now() + std::chrono::seconds(2);
+  for (int count = 1; count < kFrames && Clock::now() < deadline; ++count) {
+    if (const std::optional<Snapshot> later = client.frame(); later && later->views.at(0))
+      std::ranges::transform(light, lightAt(*later, place), light.begin(), std::plus{});
+  }
   // LSC comes before the gains, and changes the colour towards the corners.
   const ByTemperature<ShadingTable>& shading = still.stream.sensor.shading;
   if (const auto lsc = runningKey(sections, "lens_shading", "strength"); lsc && !shading.empty()) {

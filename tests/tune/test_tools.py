@@ -118,6 +118,16 @@ class Tools(InBrowser):
         self.assertLess(black[40:140, 100:180].sum(), 1.6 * 40 * 48)
         self.assertIsNone(self.changed("exposure.region", self.find("#actions [value=Auto]").click))
 
+        # The raw view, at four times its size, shows about 200 of the sensor's 400 columns.
+        self.find("#views [value=raw]").click()
+        self.find("#zooms [value='4']").click()
+        until(lambda: 200 < self.find("#preview").get_property("width") < 250)
+        share = self.find("#preview").get_property("width") / 400
+        x, _, width, _ = self.changed("exposure.region", lambda: self.stroke((0.25, 0.2), (0.5, 0.6)))
+        np.testing.assert_allclose([x, width], [0.5 - share / 4, share / 4], atol=0.005)
+        moved = self.changed("exposure.region", lambda: self.type(keys.RIGHT))
+        self.assertAlmostEqual(moved[0], x + share / 100, delta=0.0002)
+
     def colour(self, place):
         return np.array(self.browser.execute_script("""
             const canvas = document.getElementById("preview");
