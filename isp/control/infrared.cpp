@@ -52,8 +52,8 @@ public:
     // whose gains the user has given.
     const Chroma neutral{std::log(frame.balance[1] / frame.balance[0]),
                          std::log(frame.balance[1] / frame.balance[2])};
-    const bool wouldBeTinted = !context.sensor.ctCurve.empty() || frame.shading || color_.magenta() > 0.1f ||
-                               (color_ - neutral).length() > 0.05f;
+    const bool wouldBeTinted =
+        !context.sensor.ctCurve.empty() || frame.shading || (color_ - neutral).length() > 0.15f;
     const bool automatic = context.chain.balance && !context.chain.balance->gains;
     // Colour comes back as slowly as AWB finds the visible light.
     frame.desaturation =

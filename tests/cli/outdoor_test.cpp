@@ -26,8 +26,8 @@ protected:
 
   /// Until the status holds this.
   void await(const std::string& pattern) const {
-    ok("for try in $(seq 6000); do [ ! -e ended ] || break; " + ctl("status --json 2>&1 | grep -q '") + pattern +
-       "' && exit; sleep 0.02; done; cat log >&2; false");
+    ok("for try in $(seq 6000); do [ ! -e ended ] || break; " + ctl("status --json 2>&1 | grep -q '") +
+       pattern + "' && exit; sleep 0.02; done; cat log >&2; false");
   }
 
   static std::string ctl(const std::string& words) { return "ispd ctl --socket socket " + words; }
@@ -52,16 +52,14 @@ protected:
   }
 };
 
-const std::string kQuickDay = "light: 400, day_s: 5";
+const std::string kQuickDay = "light: 400, day_s: 4";
 const std::string kQuickToSwitch = "day_night:\n  night_after_s: 0.1\n  day_after_s: 0.1\n";
 
-TEST_F(Outdoors, NoFrameIsLostWhenNightNeedsAnotherPipeline) {
-  configure(kQuickDay, kQuickToSwitch + "  night:\n    tnr: {enabled: false}\n");
-  // The day is short, so night's kernels must be in the cache.
-  ok("ispd run -c cam.yaml --socket socket --frames 1 --set day_night.mode=night");
-  const Outcome outcome = sh("ispd run -c cam.yaml --socket socket --frames 500");
+TEST_F(Outdoors, ADayTurnsGreyAndBackWithNoFrameLost) {
+  configure(kQuickDay, kQuickToSwitch + "  night:\n    nlm: {strength: 1.5}\n");
+  const Outcome outcome = sh("ispd run -c cam.yaml --socket socket --frames 400");
   EXPECT_EQ(outcome.status, 0) << outcome.err;
-  EXPECT_EQ(colorsOf("out.y4m").size(), 500u);
+  EXPECT_EQ(colorsOf("out.y4m").size(), 400u);
   EXPECT_EQ(runsOf(colorsOf("out.y4m")), "cgc");
 }
 
@@ -101,7 +99,8 @@ TEST_F(Outdoors, ProcessSwitchesInTheMiddleOfAClip) {
     clip += static_cast<char>(i >= 10 * kLuma ? 90 + i % 64 / 8 * 4 : green == (i % 64 < 16) ? 40 : 120);
   }
   write("in.raw", clip);
-  write("auto.yaml", "version: 1\nstages: [demosaic, tone]\n" + kQuickToSwitch + "  night: {tone.gain: 0.01}\n");
+  write("auto.yaml",
+        "version: 1\nstages: [demosaic, tone]\n" + kQuickToSwitch + "  night: {tone.gain: 0.01}\n");
   ok("ispd process in.raw --format SRGGB8 --size 64x48 -c auto.yaml -o out.y4m");
   EXPECT_EQ(colorsOf("out.y4m").size(), 40u);
   EXPECT_EQ(runsOf(colorsOf("out.y4m")), "cg");
@@ -129,9 +128,10 @@ TEST_F(Outdoors, SwitchesAPulsedFilterAndALampAndLeavesTheLampOff) {
   if (!ISPD_HAS_GPIO)
     GTEST_SKIP() << "built without libgpiod";
   write("gpiochip-test", "");
-  configure("light: 400", kQuickToSwitch +
-                              "  filter_in_gpio: ./gpiochip-test:5\n  filter_out_gpio: ./gpiochip-test:GPIO6\n"
-                              "  filter_pulse_ms: 20\n  lamp_gpio: ./gpiochip-test:17\n  lamp_active_low: true\n");
+  configure("light: 400",
+            kQuickToSwitch +
+                "  filter_in_gpio: ./gpiochip-test:5\n  filter_out_gpio: ./gpiochip-test:GPIO6\n"
+                "  filter_pulse_ms: 20\n  lamp_gpio: ./gpiochip-test:17\n  lamp_active_low: true\n");
   start();
   EXPECT_TRUE(holds(ok(ctl("status --json")), {"\"day_night\": \"day\"", "\"focus\": null"}));
   EXPECT_TRUE(fails(ctl("set day_night.lamp_gpio=./gpiochip-test:18"), {"restart"}));
@@ -141,7 +141,9 @@ TEST_F(Outdoors, SwitchesAPulsedFilterAndALampAndLeavesTheLampOff) {
   EXPECT_TRUE(holds(ok(ctl("status")), {"day/night   night"}));
   ok("for try in $(seq 1000); do grep -q 6=1 levels && break; sleep 0.02; done");
   TearDown();
-  const auto levelsOf = [&](const std::string& line) { return ok("sed -n 's/^" + line + "=//p' levels | tr -d '\\n'"); };
+  const auto levelsOf = [&](const std::string& line) {
+    return ok("sed -n 's/^" + line + "=//p' levels | tr -d '\\n'");
+  };
   EXPECT_EQ(levelsOf("5"), "010");
   EXPECT_EQ(levelsOf("6"), "010");
   EXPECT_EQ(levelsOf("17"), "101");

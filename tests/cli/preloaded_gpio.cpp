@@ -1,6 +1,6 @@
-// A GPIO chip for the real program and the real libgpiod, 1 or 2, as a library that is preloaded into them. It
-// is the plain file ./gpiochip-test, whose lines are named GPIO0 to GPIO27, and of which GPIO4 is in use. Each
-// level that is driven is appended to ./levels, as "17=1".
+// A GPIO chip for the real program and the real libgpiod, 1 or 2, as a library that is preloaded into them.
+// It is the plain file ./gpiochip-test, whose lines are named GPIO0 to GPIO27, and of which GPIO4 is in use.
+// Each level that is driven is appended to ./levels, as "17=1".
 
 #include <dlfcn.h>
 #include <fcntl.h>
@@ -35,7 +35,7 @@ Function* original(const char* name) {
 class Chip {
 public:
   /// Returns 0, or the errno.
-  int control(int fd, unsigned long request, void* argument) {
+  int control(int fd, unsigned request, void* argument) {
     const std::lock_guard lock(mutex_);
     switch (request) {
     case GPIO_GET_CHIPINFO_IOCTL:
@@ -151,7 +151,8 @@ int ioctl(int fd, unsigned long request, ...) noexcept {
   if (_IOC_TYPE(request) != _IOC_TYPE(GPIO_GET_CHIPINFO_IOCTL))
     return static_cast<int>(syscall(SYS_ioctl, fd, request, argument));
   static Chip chip;
-  errno = chip.control(fd, request, argument);
+  // As in the kernel, only 32 bits count. libgpiod 2 extends the sign.
+  errno = chip.control(fd, static_cast<unsigned>(request), argument);
   return errno == 0 ? 0 : -1;
 }
 }

@@ -236,6 +236,45 @@ TEST_F(LiveTuning, PresetsAreCompiledBeforehandWithoutBuffers) {
   EXPECT_EQ(buffers, plainBuffers);
 }
 
+TEST_F(LiveTuning, NightIsCompiledBeforehandAndLosesNoFrameWhileItIsBuilt) {
+  std::atomic<uint64_t> next = 0;
+  std::atomic<int> gaps = 0;
+  observe = [&](const Result& result) {
+    const uint64_t sequence = result.frames.front().metadata.sequence;
+    gaps += next.exchange(sequence + 1) != sequence ? 1 : 0;
+  };
+  start(kChain + kNoShedding + "day_night: {mode: day, night: {nlm.enabled: false, tone.gain: 4}}\n");
+  ASSERT_TRUE(eventually([&] { return runs("nlm"); }));
+  const int dayKernels = device.kernelsCompiled;
+  set("day_night.mode", "auto");
+  EXPECT_TRUE(eventually([&] { return device.kernelsCompiled > dayKernels; }));
+
+  device.buildsHang = true;
+  auto change = std::async(std::launch::async, [&] { set("day_night.mode", "night"); });
+  EXPECT_TRUE(eventually([&] { return device.buildStuck.load(); }));
+  EXPECT_TRUE(keepsWriting(first));
+  device.buildsHang = false;
+  change.get();
+  EXPECT_TRUE(eventually([&] { return remote().status().night && !runs("nlm"); }));
+  set("day_night.night.tone.gain", "8");
+  EXPECT_EQ(appliedGain(), 8);
+  set("day_night.mode", "day");
+  EXPECT_EQ(appliedGain(), 2);
+  stop();
+  EXPECT_EQ(gaps, 0);
+}
+
+TEST_F(LiveTuning, WhatNightChangesOutlastsAReloadASaveAndARestart) {
+  const std::string yaml = kChain + kNoShedding + "day_night: {mode: night}\n";
+  start(yaml);
+  set("day_night.night.tone.gain", "8");
+  remote().reload();
+  remote().save();
+  stop();
+  start(yaml);
+  EXPECT_EQ(appliedGain(), 8);
+}
+
 TEST_F(LiveTuning, APresetThatDoesNotCompileIsReportedBeforeItIsNeeded) {
   start(kChain + kNoShedding);
   ASSERT_TRUE(shows(first, 200));
