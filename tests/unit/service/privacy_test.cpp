@@ -56,7 +56,10 @@ TEST_F(Privacy, ANewMaskStopsTheFramesThatAreOnTheirWay) {
 TEST_F(Privacy, AChangeThatIsRefusedLiftsNoMaskEvenForAMoment) {
   start("stages: [{type: nlm, sigma: 5}]\ncompute: {shed_load: false}\nprivacy: {masks: " + kCornerMask +
         "}");
-  ASSERT_TRUE(shows(first, 0));
+  // Only then is no build under way for a sink's format.
+  ASSERT_TRUE(shows(first, 0) && shows(second, 0));
+  ASSERT_TRUE(eventually([&] { return first.width == camera.width && second.width == camera.width; }));
+  ASSERT_TRUE(keepsWriting(first) && keepsWriting(second));
   EXPECT_TRUE(failsWith([&] { setMasks("[[[0, 0], [1, 1]]]"); }, {"encloses nothing"}));
   device.compilerBroken = device.buildsHang = true;
   auto change = std::async(std::launch::async, [&] {
@@ -76,14 +79,19 @@ TEST_F(Privacy, SavedMasksGiveNoPictureInAnotherMode) {
   setMasks(kCornerMask);
   remote().save();
   stop();
+  start();
+  ASSERT_EQ(hiddenPixels(remote().watch({{View::Raw}})->next(30s)), 16 * 8);
 
+  camera.present = false;
+  ASSERT_TRUE(eventually([&] { return !camera.sensorOn; }));
+  const uint64_t frames = remote().status().frames;
   camera.width = 48;
   camera.scene = 150;
-  start();
+  camera.present = true;
   ASSERT_TRUE(
       eventually([&] { return remote().status().lastError.find("drawn at 32x16") != std::string::npos; }));
   EXPECT_TRUE(keepsWriting(first));
-  EXPECT_EQ(remote().status().frames, 0);
+  EXPECT_EQ(remote().status().frames, frames);
   remote().set({{"privacy.drawn_at", "auto"}});
   EXPECT_EQ(hiddenPixels(remote().watch({{View::Raw}})->next(30s)), 24 * 8);
   EXPECT_FALSE(first.everShown[camera.scene]);

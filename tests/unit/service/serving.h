@@ -48,7 +48,7 @@ protected:
 
   /// The camera was absent when the job was prepared.
   void start(const std::string& yaml = "stages: []") {
-    const StreamInfo standIn{{PixelFormat::named("GREY"), {64, 16}}};
+    const StreamInfo standIn{.format = {PixelFormat::named("GREY"), {64, 16}}, .isStandIn = true};
     configure(yaml);
     Layers layers{.readFiles = [this] { return config::load(folder / "cam.yaml"); },
                   .store = SavedTuning(folder / "state/tuning.yaml")};
