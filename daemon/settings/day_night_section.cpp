@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "daemon/settings/layers.h"
 #include "daemon/settings/setup.h"
 
 namespace ispd {
@@ -27,12 +26,17 @@ std::vector<config::Setting> greyWithNoMatrix(const std::vector<SectionState>& s
 
 }  // namespace
 
-DayNightSection DayNightSection::from(const config::Section& section) {
+DayNightSection DayNightSection::blankFor(const config::Section& section) {
   DayNightSection made;
   for (const config::Setting& setting : section.settings) {
     if (setting.key.starts_with(kNightPrefix))
       made.night[setting.key];
   }
+  return made;
+}
+
+DayNightSection DayNightSection::from(const config::Section& section) {
+  DayNightSection made = blankFor(section);
   section.applyTo(made.params());
   // The setting that came last is the likeliest cause.
   const auto blaming = [&](std::string_view suffix, const auto& check) {
@@ -57,7 +61,10 @@ Params DayNightSection::params() {
 std::vector<config::Setting> nightSettings(const config::Section& dayNight,
                                            const std::vector<SectionState>& sections, bool someStagesOnly) {
   std::vector<config::Setting> settings = greyWithNoMatrix(sections);
-  for (const config::Setting& setting : dayNight.settings) {
+  // What a live change replaces is laid down first, for the view of the saved settings.
+  std::vector<config::Setting> own = dayNight.replacedByLive;
+  own.insert(own.end(), dayNight.settings.begin(), dayNight.settings.end());
+  for (const config::Setting& setting : own) {
     if (!setting.key.starts_with(DayNightSection::kNightPrefix))
       continue;
     const std::string key = setting.key.substr(DayNightSection::kNightPrefix.size());
@@ -70,7 +77,7 @@ std::vector<config::Setting> nightSettings(const config::Section& dayNight,
         section->type != "motion")
       throw InputError("{}: night cannot change {}, but only stages, exposure, focus and motion",
                        setting.origin, key);
-    putSetting(settings, {key, setting.value, setting.origin});
+    settings.push_back({key, setting.value, setting.origin});
   }
   return settings;
 }

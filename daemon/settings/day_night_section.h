@@ -21,14 +21,16 @@ struct DayNightSection {
   NightWiring wiring;
   std::map<std::string, std::string> night;
 
+  /// The defaults, and an empty value for each of that section's night keys.
+  static DayNightSection blankFor(const config::Section& section);
   /// Throws InputError, with the origin of what is wrong.
   static DayNightSection from(const config::Section& section);
   Params params();
 };
 
 /// What night lays over a configuration with these sections: a grey picture with no matrix, and then the
-/// user's own. With `someStagesOnly`, a file's setting may be for a stage that is left out. Throws InputError
-/// for what cannot change at dusk.
+/// user's own, in the order in which they apply. With `someStagesOnly`, a file's setting may be for a stage
+/// that is left out. Throws InputError for what cannot change at dusk.
 std::vector<config::Setting> nightSettings(const config::Section& dayNight,
                                            const std::vector<SectionState>& sections, bool someStagesOnly);
 

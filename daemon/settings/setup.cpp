@@ -59,7 +59,7 @@ SectionState stateOfPart(const Section& section, const char* kind, std::unique_p
 std::vector<SectionState> statesOf(const config::Config& config, const std::vector<Section>& stages) {
   std::vector<SectionState> states{stateOfFixed<ExposureSettings>(config.exposure),
                                    stateOfFixed<FocusSettings>(config.focus)};
-  const auto dayNight = std::make_shared<DayNightSection>(DayNightSection::from(config.dayNight));
+  const auto dayNight = std::make_shared<DayNightSection>(DayNightSection::blankFor(config.dayNight));
   states.push_back(stateOf(config.dayNight, "section", dayNight, dayNight->params()));
   const std::vector<std::string> names = config::stageNames(stages);
   for (size_t i = 0; i < stages.size(); ++i) {

@@ -14,12 +14,13 @@ const SHARED_TEXT = /^overlay\.(font|time_format)$/;
 /** @param {Section[]} sections */
 function allOf(sections) {
   const types = new Map(sections.map(({name, type}) => [name, type]));
+  const stages = new Set(sections.filter(({kind}) => kind === "stage").map(({name}) => name));
   return sections.flatMap((section) => section.params.map((param) => {
     // What night changes is as much this camera's own as the same setting by day.
     const [name, rest] = param.name.startsWith("night.") ? param.name.split(".").slice(1) : [section.name, param.name];
     const byType = `${types.get(name)}.${rest}`;
     const own = OWN.test(byType) || (param.type === "text" && name === section.name && !SHARED_TEXT.test(byType));
-    return {key: `${section.name}.${param.name}`, section, param, own};
+    return {key: `${section.name}.${param.name}`, ofStage: stages.has(name), param, own};
   }));
 }
 
@@ -30,7 +31,7 @@ function allOf(sections) {
 export function differences(sections) {
   const changed = allOf(sections).filter(({param}) => param.saved && param.saved.value !== param.value);
   const keysOf = (/** @type {boolean} */ ofStages) =>
-    changed.filter(({section, key}) => (section.kind === "stage") === ofStages && key !== "privacy.drawn_at")
+    changed.filter(({ofStage, key}) => ofStage === ofStages && key !== "privacy.drawn_at")
       .map(({key}) => key).join(", ");
   if (changed.length === 0) return "Nothing differs from the saved settings.";
   return [keysOf(true) && `Changed: ${keysOf(true)}.`, keysOf(false) && `Acting on both sides: ${keysOf(false)}.`]
