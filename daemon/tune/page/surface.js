@@ -31,8 +31,8 @@ import {Geometry, clamped, isWithin} from "./geometry.js";
 
 /** @type {Record<string, number[]>} */
 const ARROWS = {ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1]};
-/** On the screen. */
-const SNAP_PIXELS = 6;
+/** On the screen. A finger cannot start as near to the edge as a mouse can. */
+const SNAP_PIXELS = matchMedia("(pointer: coarse)").matches ? 12 : 6;
 const DRAG_PIXELS = 4;
 
 /**
