@@ -63,13 +63,17 @@ void refuseFileInUse(ControlClient& client, const std::string& path) {
 }
 
 /// The service's sections, with `day_night.mode` as it has come out. A replay could not tell, since that
-/// depends on the frames before the recording.
+/// depends on the frames before the recording. Lenses' calibrations take the place of their files' names.
 Json sectionsForReplay(ControlClient& client) {
-  Json sections = client.request({{"command", "describe"}}).at("sections");
+  const Json described = client.request({{"command", "describe"}});
+  const Json lenses = described.value("lenses", Json::object());
+  Json sections = described.at("sections");
   for (Json& section : sections) {
     for (Json& param : section.at("params")) {
       if (section.at("type") == "day_night" && param.at("name") == "mode")
         param["value"] = client.request({{"command", "status"}}).at("day_night");
+      if (param.at("name").get<std::string>().ends_with("calibration"))
+        param["value"] = lenses.value(param.at("value").get<std::string>(), param.at("value"));
     }
   }
   return sections;

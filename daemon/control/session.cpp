@@ -102,6 +102,9 @@ private:
     reply["files"] = Json::array();
     for (const FileInUse& file : remote_.files())
       reply["files"].push_back({{"role", file.role}, {"path", file.path}});
+    reply["lenses"] = Json::object();
+    for (const auto& [name, lens] : remote_.status().lenses)
+      reply["lenses"][name] = toString(lens.calibration);
     return reply;
   }
 

@@ -19,7 +19,7 @@ Chain savedChain(const PlannedChain& chain) {
   std::vector<config::Section> stages(chain.stages.size());
   std::ranges::transform(chain.stages, stages.begin(), &config::Section::asSaved);
   LensFiles lenses = chain.lenses;
-  Chain saved = config::makeChain(stages, lenses);
+  Chain saved = config::makeChain(stages, lenses, chain.configuration);
   // Or their time would count as that of the chain's own stages.
   for (NamedStage& link : saved)
     link.name.insert(0, "saved_");

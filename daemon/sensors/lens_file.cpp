@@ -21,6 +21,7 @@ constexpr size_t kLargestLensFile = size_t{1} << 20;
 class LensEntries {
 public:
   using Element = config::Element;
+  using Model = LensCalibration::Model;
 
   explicit LensEntries(Element root) : root_(std::move(root)) {}
 
@@ -36,12 +37,17 @@ public:
       refuse(*camera, "it is all zeros, so the camera has not been calibrated");
     const std::vector<float> coefficients = numbers(*distortion, {0, 4, 5, 8, 12, 14});
     LensCalibration lens{
-        .size = size(),
+        .size = size(*intrinsics),
         .camera = *intrinsics,
-        .model = model(coefficients.size()),
+        .model = statedModel(),
         .rectification = rectification(),
         .projection = cameraMatrix(find({"projectionmatrix", "projection", "p"})).value_or(*intrinsics)};
     std::ranges::copy(coefficients, lens.distortion.begin());
+    if (lens.model == Model::Unstated) {
+      lens.modelIsGuessed = coefficients.size() == 4;
+      lens.model = lens.modelIsGuessed ? likelyModel(coefficients, distortion == find({"d", "distortion"}))
+                                       : Model::Rational;
+    }
     return lens;
   }
 
@@ -128,7 +134,7 @@ private:
     return turn;
   }
 
-  Size size() const {
+  Size size(const Matrix3& camera) const {
     const Element* both = find({"cameraresolution", "imagesize", "resolution", "dim"});
     const Element* width = find({"imagewidth", "width"});
     const Element* height = find({"imageheight", "height"});
@@ -140,25 +146,43 @@ private:
         width ? std::vector{numbers(*width, {1})[0], numbers(*height, {1})[0]} : numbers(*both, {2});
     if (std::ranges::min(sides) < 1 || std::ranges::max(sides) > 65535)
       refuse(width ? *width : *both, fmt::format("{}x{} is not a picture's size", sides[0], sides[1]));
+    const auto hasCentreOf = [&](float across, float down) {
+      return std::hypot(camera.rows[0][2] / across - 0.5f, camera.rows[1][2] / down - 0.5f) < 0.1f;
+    };
+    // NumPy's shape has the height first.
+    if (!width && !hasCentreOf(sides[0], sides[1]) && hasCentreOf(sides[1], sides[0]))
+      refuse(*both, fmt::format("the camera matrix is for {}x{}; put the width first", sides[1], sides[0]));
     return {static_cast<int>(sides[0]), static_cast<int>(sides[1])};
   }
 
-  LensCalibration::Model model(size_t coefficients) const {
-    using Model = LensCalibration::Model;
-    if (const Element* entry = find({"distortionmodel"})) {
-      const std::string name = word(*entry);
+  Model statedModel() const {
+    for (const std::string_view key : {"distortionmodel", "cameramodel", "model"}) {
+      const Element* entry = find({key});
+      const std::string name = entry ? word(*entry) : "";
       if (name == "equidistant" || name == "fisheye")
         return Model::Fisheye;
-      if (name == "plumb_bob" || name == "rational_polynomial" || name == "rational" || name == "radtan")
+      if (name == "plumb_bob" || name == "rational_polynomial" || name == "rational" || name == "radtan" ||
+          name == "pinhole")
         return Model::Rational;
-      if (!name.empty())
+      // The other two may name the product.
+      if (!name.empty() && key == "distortionmodel")
         refuse(*entry, fmt::format("'{}' is not one of plumb_bob, rational_polynomial, equidistant", name));
     }
     if (const Element* flag = find({"fisheyemodel", "fisheye"}))
       return config::withOrigin(flag->origin, [&] { return parseBool(word(*flag)); }) ? Model::Fisheye
                                                                                       : Model::Rational;
-    // OpenCV takes four for either model.
-    return coefficients == 4 ? Model::Unstated : Model::Rational;
+    return Model::Unstated;
+  }
+
+  /// OpenCV takes four coefficients for either model. Plumb bob's last two are tangential, and so are small,
+  /// while a fisheye's series falls off slowly. cv::fisheye calls them D, and ROS's ost.txt has four for no
+  /// other model.
+  static Model likelyModel(const std::vector<float>& k, bool hasFisheyesName) {
+    const float first = std::max(std::abs(k[0]), std::abs(k[1]));
+    const float last = std::max(std::abs(k[2]), std::abs(k[3]));
+    if (first > 0.1f && last < 0.01f)
+      return Model::Rational;
+    return last > 0.02f || (hasFisheyesName && last > 0) ? Model::Fisheye : Model::Unstated;
   }
 
   Element root_;
@@ -176,11 +200,25 @@ LensCalibration parseLens(std::string_view bytes, const std::string& name) {
   return LensEntries(parseLensDocument(bytes, name)).calibration();
 }
 
-LensFile readLens(const std::string& path, const std::string& origin) {
+std::string toString(const LensCalibration& lens) {
+  const std::string size =
+      lens.size.empty() ? ""
+                        : fmt::format(R"("width": {}, "height": {}, )", lens.size.width, lens.size.height);
+  return fmt::format(R"({{{}"model": "{}", "K": {}, "D": {}, "R": {}, "P": {}}})", size,
+                     lens.model == LensCalibration::Model::Fisheye ? "fisheye" : "rational", lens.camera.rows,
+                     lens.distortion, lens.rectification.rows, lens.projection.rows);
+}
+
+LensFile readLens(const std::string& setting, const std::string& origin, const std::string& configuration) {
+  if (setting.starts_with('{'))
+    return {"", parseLens(setting, "the calibration")};
   namespace fs = std::filesystem;
   std::error_code ignored;
-  const fs::path beside = fs::path(origin).parent_path() / path;
-  const std::string found = fs::is_regular_file(beside, ignored) ? beside.string() : path;
+  const std::array<fs::path, 3> places{fs::path(origin).parent_path() / setting, setting,
+                                       fs::path(configuration).parent_path() / setting};
+  const auto place =
+      std::ranges::find_if(places, [&](const fs::path& path) { return fs::is_regular_file(path, ignored); });
+  const std::string found = place == places.end() ? setting : place->string();
   // A pipe would keep a running camera's control socket waiting.
   if (found == "-" || (fs::exists(found, ignored) && !fs::is_regular_file(found, ignored)))
     throw InputError("{} is not a file", found);

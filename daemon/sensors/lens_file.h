@@ -9,7 +9,7 @@
 namespace ispd {
 
 struct LensFile {
-  std::string path;
+  std::string path;  ///< Empty if the setting holds the calibration itself.
   LensCalibration calibration;
 
   bool operator==(const LensFile&) const = default;
@@ -22,7 +22,11 @@ using LensFiles = std::map<std::string, LensFile>;
 /// which starts with `name`.
 LensCalibration parseLens(std::string_view bytes, const std::string& name);
 
-/// `origin` is where `path` was given. A relative path is first looked for beside that file.
-LensFile readLens(const std::string& path, const std::string& origin);
+/// One line of JSON, which a setting may hold in place of a path.
+std::string toString(const LensCalibration& lens);
+
+/// `setting` is a path, or such a line. A relative path is looked for beside `origin`, where it was given,
+/// then in the working folder, and then beside `configuration`.
+LensFile readLens(const std::string& setting, const std::string& origin, const std::string& configuration);
 
 }  // namespace ispd

@@ -79,10 +79,10 @@ std::vector<std::string> stageNames(const std::vector<Section>& sections) {
 
 Chain makeChain(const std::vector<Section>& sections) {
   LensFiles none;
-  return makeChain(sections, none);
+  return makeChain(sections, none, "");
 }
 
-Chain makeChain(const std::vector<Section>& sections, LensFiles& lenses) {
+Chain makeChain(const std::vector<Section>& sections, LensFiles& lenses, const std::string& configuration) {
   const LensFiles known = std::exchange(lenses, {});
   const std::vector<std::string> names = stageNames(sections);
   Chain chain;
@@ -92,8 +92,9 @@ Chain makeChain(const std::vector<Section>& sections, LensFiles& lenses) {
       continue;
     stage->findLens([&](const std::string& name) {
       const std::string& origin = sections[i].find("calibration")->origin;
-      lenses[name] =
-          known.contains(name) ? known.at(name) : withOrigin(origin, [&] { return readLens(name, origin); });
+      lenses[name] = known.contains(name)
+                         ? known.at(name)
+                         : withOrigin(origin, [&] { return readLens(name, origin, configuration); });
       return lenses[name].calibration;
     });
     chain.push_back({names[i], std::move(stage), sections[i].origin});

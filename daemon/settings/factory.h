@@ -44,8 +44,9 @@ std::unique_ptr<Source> makeSource(const Section& section, const std::optional<S
 std::vector<std::string> stageNames(const std::vector<Section>& sections);
 /// Disabled stages are checked too, and left out.
 Chain makeChain(const std::vector<Section>& sections);
-/// Takes lenses' files from `lenses` where it has them, and leaves those in it that the chain uses.
-Chain makeChain(const std::vector<Section>& sections, LensFiles& lenses);
+/// Takes lenses' files from `lenses` where it has them, and leaves those in it that the chain uses. Others
+/// may lie beside `configuration`.
+Chain makeChain(const std::vector<Section>& sections, LensFiles& lenses, const std::string& configuration);
 
 /// Null if the sink is disabled.
 std::unique_ptr<Sink> makeSink(const Section& section);

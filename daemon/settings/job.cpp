@@ -20,10 +20,11 @@ using config::withOrigin;
 PlannedChain planStages(const config::Config& config, const FrameFormat& input, const SensorProfile& sensor,
                         LensFiles lenses = {}) {
   std::vector<config::Section> stages = config.chain(defaultStages(input));
-  Plan plan(input, sensor, config::makeChain(stages, lenses),
+  const std::string configuration = config.files.empty() ? "" : config.files.front();
+  Plan plan(input, sensor, config::makeChain(stages, lenses, configuration),
             {.motion = config::makeMotionSettings(config.motion),
              .masks = PrivacySettings::of(config.privacy).masks});
-  return {std::move(stages), std::move(plan), std::move(lenses)};
+  return {std::move(stages), std::move(plan), std::move(lenses), configuration};
 }
 
 std::vector<Output> makeOutputs(const config::Config& config) {
@@ -116,8 +117,10 @@ Job prepareJob(const config::Config& config, const std::vector<Setting>& otherOu
   PictureInfo picture;
   PlannedChain chain = blamingSavedValues(config, [&](const config::Config& tried) {
     PlannedChain planned = planStages(tried, stream.format, sensor);
-    for (const auto& [name, lens] : planned.lenses)
-      refuseOverlaps({}, {lens.path}, paths);
+    for (const auto& [name, lens] : planned.lenses) {
+      if (!lens.path.empty())
+        refuseOverlaps({}, {lens.path}, paths);
+    }
     picture = planned.plan.picture();
     if (!source && !config.source.find("size") && picture.size.area() > 16 * kStandInSize.area())
       picture.size = kStandInSize;

@@ -27,6 +27,7 @@ struct PlannedChain {
   std::vector<config::Section> stages;
   Plan plan;
   LensFiles lenses;
+  std::string configuration;  ///< The main file, if there is one.
 };
 
 /// The configuration's chain for a stream, with no outputs yet. Throws InputError.

@@ -38,6 +38,13 @@ void addFilesOf(const config::Config& config, std::vector<FileInUse>& files) {
     addPath("output", sink, STDOUT_FILENO);
 }
 
+LensFiles lensesOf(const Setup& setup) {
+  LensFiles lenses = setup.topology.lenses;
+  if (setup.night)
+    lenses.insert(setup.night->topology.lenses.begin(), setup.night->topology.lenses.end());
+  return lenses;
+}
+
 }  // namespace
 
 Controller::Controller(Layers layers, const StreamInfo& stream, const Wakeup& loop)
@@ -56,7 +63,7 @@ std::vector<FileInUse> Controller::files() const {
   addFilesOf(started_->config, files);
   const std::shared_ptr<const Setup> now = current();
   addFilesOf(now->config, files);
-  for (const auto& [name, lens] : now->topology.lenses)
+  for (const auto& [name, lens] : lensesOf(*now))
     files.push_back({"lens calibration", lens.path});
   std::erase_if(files, [](const FileInUse& file) { return file.path.empty(); });
   for (FileInUse& file : files)
@@ -68,7 +75,8 @@ ServiceStatus Controller::status() const {
   const std::lock_guard lock(mutex_);
   ServiceStatus status = status_;
   status.frameSize = accepted_->stream.format.size;
-  status.picture = accepted_->picture;
+  status.picture = (status.night && accepted_->night ? accepted_->night : accepted_)->picture;
+  status.lenses = lensesOf(*accepted_);
   return status;
 }
 
@@ -81,7 +89,7 @@ void Controller::set(const std::vector<config::Setting>& settings) {
     if (value && value->needsRestart)
       throw InputError("{} cannot change while ispd runs; change it in the configuration, and restart",
                        setting.key);
-    putSetting(layers.live, {setting.key, setting.value, "live"});
+    putSetting(layers.live, {setting.key, setting.value, config::kLiveOrigin});
   }
   Setup setup = now->with(layers.merged());
   // One spelling for each key and value, so that neither the list nor a saved file can grow or be misread.

@@ -26,8 +26,9 @@ struct ServiceStatus {
   double latencyMs = 0;  ///< From a frame's arrival to handing it to the sinks.
   int readers = 0;       ///< Loopbacks that are being read.
   std::optional<TimingReport> timings;
-  Size frameSize;  ///< The source's.
-  PictureInfo picture;
+  Size frameSize;       ///< The source's.
+  PictureInfo picture;  ///< Night's, at night.
+  LensFiles lenses;     ///< Those of the day and of the night.
 
   // Of the latest frame.
   std::optional<compute::MemoryPath> inputPath;

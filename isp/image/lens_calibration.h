@@ -17,6 +17,7 @@ struct LensCalibration {
   Size size;  ///< Of the pictures that it was made from. Empty if unknown.
   Matrix3 camera;
   Model model = Model::Rational;
+  bool modelIsGuessed = false;
   /// Rational: k1, k2, p1, p2, k3 to k6, s1 to s4, and the sensor's tilts. Fisheye: k1 to k4.
   std::array<float, 14> distortion{};
   /// The view that it asks for: a turn from the camera's axes, and that view's camera matrix.

@@ -136,11 +136,14 @@ private:
         lens_.value_or(LensCalibration{.size = frame, .camera = ideal, .projection = ideal});
     if (model_ != LensCalibration::Model::Unstated && lens_)
       lens.model = model_;
-    if (lens.model == LensCalibration::Model::Unstated)
+    else if (lens.model == LensCalibration::Model::Unstated)
       throw InputError(
           "{} has four distortion coefficients and names no model; set dewarp.model=fisheye if they are from "
           "cv::fisheye, or else dewarp.model=rational",
           name_);
+    else if (lens.modelIsGuessed)
+      log::warnOnce("{} names no model; taking it to be {}; if it is not, set dewarp.model", name_,
+                    lens.model == LensCalibration::Model::Fisheye ? "fisheye" : "plumb bob");
     if (lens.model == LensCalibration::Model::Fisheye &&
         std::count(lens.distortion.begin() + 4, lens.distortion.end(), 0.0f) != 10)
       throw InputError("{} has more than the four distortion coefficients of a fisheye", name_);
@@ -163,9 +166,12 @@ private:
       throw InputError(
           "{} states no size, and its centre is not that of {}; add image_width and image_height to it",
           name_, toString(frame));
+    if (lens.size.empty())
+      log::warnOnce("{} states no size; taking it to be for {}; add image_width and image_height to it",
+                    name_, toString(frame));
     const Size whole = lens.size.empty() ? frame : lens.size;
     const float across = float(whole.width) / frame.width, down = float(whole.height) / frame.height;
-    // Sizes are rounded to even numbers or to multiples of 16.
+    // Sizes are rounded to even numbers.
     if (std::abs(across / down - 1) < 0.005f)
       return {0, 0, float(whole.width), float(whole.height)};
     log::warnOnce("{} is for {}; taking {} to be the middle of that; if it is not, set dewarp.window", name_,

@@ -233,6 +233,24 @@ TEST_F(Ctl, ARecordingKeepsTheTimeOfItsFrames) {
   EXPECT_LE(taken, std::stoll(ok("date +%s")));
 }
 
+TEST_F(Ctl, ARecordingHoldsTheLens) {
+  std::string picture = "P6\n64 48\n255\n";
+  for (int i = 0; i < 64 * 48 * 3; ++i)
+    picture += static_cast<char>('0' + i % 61);
+  write("in.ppm", picture);
+  write("lens.yaml", "image_size: [64, 48]\nK: [40, 0, 32, 0, 40, 24, 0, 0, 1]\nD: [-0.3, 0.1, 0, 0, 0]\n");
+  write("cam.yaml",
+        "version: 1\nsource: {type: file, path: in.ppm, loop: true}\n"
+        "stages: [{type: dewarp, calibration: lens.yaml}]\n"
+        "sinks: [{type: file, path: /dev/null, format: RGB24}]\n");
+  start();
+  ok(ctl("record clip.ispd --frames 1"));
+  stop();
+  ok("ispd process in.ppm -c cam.yaml -o live.ppm && rm lens.yaml && ispd process clip.ispd -o replay.ppm");
+  EXPECT_NE(read("replay.ppm"), picture);
+  EXPECT_EQ(read("replay.ppm"), read("live.ppm"));
+}
+
 TEST_F(Ctl, ARecordingReplaysToTheSamePictures) {
   start();
   ok(ctl("set nlm.strength=2 && ") + ctl("record clip.ispd --frames 8"));

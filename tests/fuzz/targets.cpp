@@ -119,6 +119,8 @@ void tuningFile(const std::string& bytes) {
 }
 
 void lens(const std::string& bytes) {
+  const std::string line = toString(parseLens(bytes, "lens"));
+  require(accepts([&] { parseLens(line, "line"); }), "a lens's own line was refused");
   Chain chain = test::chainOf({"dewarp calibration=lens view=fill pitch=10"});
   chain.front().stage->findLens([&](const std::string& name) { return parseLens(bytes, name); });
   Plan(test::formatOf("NV12", {64, 48}), {}, std::move(chain)).picture().mapping.fromSensor({0, 0});

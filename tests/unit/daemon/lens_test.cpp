@@ -60,11 +60,37 @@ TEST(LensFile, NamesWhatIsWrong) {
   EXPECT_TRUE(refuses(barrelFileWith("0., 0., 1.", "319.5, 179.5, 1."), "its rows must be"));
   EXPECT_TRUE(refuses(barrelFileWith("image_height: 360\n", ""), "both a width and a height"));
   EXPECT_TRUE(refuses(kBarrelFile + "distortion_model: omni\n", "'omni' is not one of"));
+  EXPECT_TRUE(refuses(barrelFileWith("image_width: 640\nimage_height: 360", "image_size: [360, 640]"),
+                      "put the width first"));
   EXPECT_TRUE(refuses("K: [0, 0, 0, 0, 0, 0, 0, 0, 0]\nD: []\n", "has not been calibrated"));
   EXPECT_TRUE(refuses("[image]\ncamera matrix\n1\n[right]\ncamera matrix\n1\n", "twice"));
   EXPECT_TRUE(refuses("<!DOCTYPE a [<!ENTITY b 'c'>]><a/>", "XML"));
   EXPECT_TRUE(refuses("<opencv_storage><K>", "XML"));
   EXPECT_TRUE(refuses(std::string(2 << 20, ' '), "too large"));
+}
+
+TEST(LensFile, TellsTheModelOfFourCoefficientsWhereTheyShowIt) {
+  using Model = LensCalibration::Model;
+  const auto modelOf = [](const std::string& entries) {
+    return parseLens("K: [400, 0, 319.5, 0, 400, 179.5, 0, 0, 1]\n" + entries, "lens").model;
+  };
+  EXPECT_EQ(modelOf("D: [-0.04, 0.012, -0.008, 0.002]"), Model::Fisheye);
+  EXPECT_EQ(modelOf("D: [-0.28, 0.07, 0.0002, 0.00002]"), Model::Rational);
+  EXPECT_EQ(modelOf("D: [0, 0, 0, 0]"), Model::Unstated);
+  EXPECT_EQ(modelOf("dist_coeffs: [0.08, -0.15, 0.001, 0.003]"), Model::Rational);
+  EXPECT_EQ(modelOf("dist_coeffs: [-0.05, 0.14, -0.2, 0.09]"), Model::Fisheye);
+  EXPECT_EQ(modelOf("dist_coeffs: [-0.04, 0.012, -0.008, 0.002]\nmodel: C920"), Model::Unstated);
+  EXPECT_EQ(modelOf("dist_coeffs: [-0.28, 0.07, 0, 0]\nmodel: fisheye"), Model::Fisheye);
+}
+
+TEST(LensFile, ReadsItsOwnLineBack) {
+  LensCalibration lens = kBarrel;
+  lens.distortion.back() = 1e-7f / 3;
+  lens.rectification = {{{{0.6f, -0.8f, 0}, {0.8f, 0.6f, 0}, {0, 0, 1}}}};
+  lens.projection.rows[0][0] = 1000.0f / 3;
+  EXPECT_EQ(readLens(toString(lens), "", "").calibration, lens);
+  lens = {.camera = kIntrinsics, .model = LensCalibration::Model::Fisheye, .projection = kIntrinsics};
+  EXPECT_EQ(readLens(toString(lens), "", "").calibration, lens);
 }
 
 SensorMapping dewarpedMapping(const Stages& stages, const LensCalibration& lens = kBarrel) {
@@ -103,7 +129,8 @@ TEST(DewarpMapping, LevellingMakesUprightsUpright) {
 }
 
 TEST(DewarpMapping, DoesNotGuess) {
-  const LensCalibration four = parseLens(barrelFileWith("0., 0. ]", "0. ]"), "lens");
+  const LensCalibration four =
+      parseLens(barrelFileWith("-0.25, 0.05, 1.0e-03, 0.", "-0.05, 0.01, 1.0e-03"), "lens");
   EXPECT_TRUE(failsWith([&] { dewarpedMapping({"dewarp calibration=a"}, four); }, {"dewarp.model=fisheye"}));
   EXPECT_TRUE(dewarpedMapping({"dewarp calibration=a model=fisheye"}, four).isWarped());
   const LensCalibration sizeless{.camera = kIntrinsics, .projection = kIntrinsics};
@@ -124,6 +151,11 @@ TEST(LensFile, IsFoundBesideTheConfigurationAndReadAgainOnlyByAReload) {
   const StreamInfo stream{formatOf("NV12", {640, 360})};
   const ispd::Setup first = ispd::Setup::make(config, stream);
   EXPECT_TRUE(first.picture.mapping.isWarped());
+
+  std::ofstream(folder / "other.yml") << kBarrelFile;
+  config::Config changed = config;
+  changed.set({"dewarp.calibration", "other.yml", config::kLiveOrigin});
+  EXPECT_EQ(first.with(changed).topology.lenses.at("other.yml").path, folder / "other.yml");
 
   std::ofstream(folder / "lens.yml") << barrelFileWith("-0.25", "-0.2");
   EXPECT_TRUE(first.with(config).topology == first.topology);
