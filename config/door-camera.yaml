@@ -34,7 +34,7 @@ day_night:
 privacy:
   drawn_at: 1280x720      # At any other capture size there is no picture, until the masks have been checked.
   masks:                  # The neighbour's window. Draw your own on the tuning page.
-    - [[0, 0], [0.24, 0], [0.24, 0.6], [0, 0.6]]
+    - [[0, 0], [0.26, 0], [0.26, 0.6], [0, 0.6]]
 
 set:
   # A made-up lens. Calibrate your own with OpenCV or ROS.

@@ -147,7 +147,7 @@ std::span<const MaskedArea::Run> MaskedArea::runsOf(int row) const {
 
 bool MaskedArea::touches(int left, int top, Size size) const {
   const auto overlaps = [&](const Run& run) { return run.first < left + size.width && run.end > left; };
-  for (int row = top; row < top + size.height; ++row) {
+  for (int row = top; row < top + size.height; row = (row | 1) + 1) {
     if (std::ranges::any_of(runsOf(row), overlaps))
       return true;
   }

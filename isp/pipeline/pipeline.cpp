@@ -121,6 +121,7 @@ void Pipeline::Engine::setMasks(const Polygons& masks) {
   if (masks == masked_.masks())
     return;
   masked_ = MaskedArea(masks, graph_.input.size);
+  plan_.trimMasks(masked_);
   if (graph_.statistics)
     graph_.statistics->leaveOut(masked_);
 }

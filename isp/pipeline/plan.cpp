@@ -1,10 +1,12 @@
 #include "isp/pipeline/plan.h"
 
 #include <algorithm>
+#include <list>
 
 #include "isp/base/error.h"
 #include "isp/base/text.h"
 #include "isp/pipeline/fusion.h"
+#include "isp/pipeline/mask_trim.h"
 #include "isp/pipeline/migration.h"
 #include "isp/pipeline/output_tail.h"
 #include "isp/pipeline/sensor_sharpness.h"
@@ -79,6 +81,7 @@ struct Plan::State {
   std::vector<Chain> chains;
   std::vector<Tap> taps;
   std::vector<StageRecord> records;
+  std::list<MaskTrim> trims;
 
   /// `place` tells the stage from its namesakes in other chains.
   void planStage(Planner& planner, const NamedStage& link, const std::string& place);
@@ -86,6 +89,7 @@ struct Plan::State {
 
 void Plan::State::planStage(Planner& planner, const NamedStage& link, const std::string& place) {
   const size_t before = graph.passes.size();
+  const bool wasMosaic = planner.picture().model == ColorModel::Bayer;
   planner.beginStage(link.name);
   try {
     link.stage->plan(planner);
@@ -93,6 +97,8 @@ void Plan::State::planStage(Planner& planner, const NamedStage& link, const std:
     throw InputError("{}{}stage '{}': {}", link.origin, link.origin.empty() ? "" : ": ", link.name,
                      error.what());
   }
+  if (wasMosaic && planner.picture().model != ColorModel::Bayer && !options.masks.empty())
+    trims.emplace_back(planner);
   planner.addHostWork(*link.stage);
   records.emplace_back(place + link.name, *link.stage, std::span(graph.passes).subspan(before));
 }
@@ -188,6 +194,11 @@ void Plan::useStatistics() {
 
 void Plan::useSharpness() {
   state_->graph.usesStatistics = state_->graph.usesSharpness = true;
+}
+
+void Plan::trimMasks(const MaskedArea& area) {
+  for (MaskTrim& trim : state_->trims)
+    trim.follow(area);
 }
 
 Graph Plan::compile() const {

@@ -14,6 +14,7 @@
 
 namespace ispd {
 
+class MaskedArea;
 struct Graph;
 struct StageRecord;
 
@@ -82,6 +83,9 @@ public:
   void useSharpness();
 
   std::vector<PassSummary> passes() const;
+
+  /// See MaskTrim. Only a plan that was made with masks has any.
+  void trimMasks(const MaskedArea& area);
 
   /// The passes as they run: pruned and fused.
   Graph compile() const;

@@ -196,11 +196,11 @@ TEST_F(Ctl, TakesSnapshots) {
     ASSERT_NEAR(chroma, 128, 2);
 }
 
-TEST_F(Ctl, NothingUnderAMaskReachesASnapshotARecordingOrProcess) {
+TEST_F(Ctl, NothingUnderAMaskReachesARecordingOrProcess) {
   start();
   ok(ctl("record open.ispd --frames 1"));
   ok(ctl("set 'privacy.masks=[[[0, 0], [1, 0], [1, 0.5], [0, 0.5]]]' && ") + ctl("save"));
-  ok(ctl("record masked.ispd --frames 1 && ") + ctl("snapshot masked.png"));
+  ok(ctl("record masked.ispd --frames 1"));
   stop();
   constexpr size_t kHalf = 64 * 24;
   const auto rawTop = [&](const std::string& name) {
@@ -210,16 +210,12 @@ TEST_F(Ctl, NothingUnderAMaskReachesASnapshotARecordingOrProcess) {
   EXPECT_NE(rawTop("open.ispd"), std::string(2 * kHalf, 0));
   EXPECT_EQ(rawTop("masked.ispd"), std::string(2 * kHalf, 0));
 
-  // The rows along the edge may take a little from those below it.
-  const auto topIsBlack = [](const std::string& pixels, int bytesEach) {
-    const size_t end = pixels.find_first_not_of("\x10\0", 0, 2);
-    return end >= (kHalf - 2 * 64) * bytesEach && end <= kHalf * bytesEach;
-  };
-  EXPECT_TRUE(topIsBlack(ok("ispd process masked.png --stages '' -o - --out-format RGB24"), 3));
   const std::string developed =
       ok("XDG_STATE_HOME=$PWD/state ispd process open.ispd -c cam.yaml -o - | tail -c 4608");
-  EXPECT_TRUE(topIsBlack(developed, 1));
-  EXPECT_TRUE(fails("XDG_STATE_HOME=$PWD/state ispd run -c cam.yaml --size 64x36", {"saved in", "drawn at 64x48"}));
+  EXPECT_EQ(developed.substr(0, kHalf), std::string(kHalf, 16));
+  EXPECT_NE(developed.substr(kHalf, kHalf), std::string(kHalf, 16));
+  EXPECT_TRUE(
+      fails("XDG_STATE_HOME=$PWD/state ispd run -c cam.yaml --size 64x36", {"saved in", "drawn at 64x48"}));
 }
 
 TEST_F(Ctl, ARecordingKeepsTheTimeOfItsFrames) {

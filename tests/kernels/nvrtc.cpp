@@ -22,6 +22,7 @@ std::vector<Pass> passesOfEveryKind() {
     const char* output;
     MotionSettings motion;
     SensorProfile sensor;
+    Polygons masks;
   };
   SensorProfile companding;
   companding.decompanding.knees = {{0, 0}, {0.5f, 2048}, {1, 65535}};
@@ -46,12 +47,12 @@ std::vector<Pass> passesOfEveryKind() {
       {"NV12", {"sharpen", "overlay"}, "NV12"},
 #endif
       {"SBGGR8", {"black_level", "demosaic", "tnr mode=threshold", "nlm scales=3", "local_tone"}, "RGB24"},
-      {"SRGGB12", {"black_level", "demosaic"}, "RGB24", {}, companding},
+      {"SRGGB12", {"black_level", "demosaic"}, "RGB24", {}, companding, {{{0, 0}, {1, 0}, {0, 1}}}},
       {"UYVY", {"tnr mode=threshold", "dewarp roll=5", "flip", "scale size=333x201"}, "YUYV"}};
   std::vector<Pass> passes;
   for (const Case& chain : cases) {
     Plan plan(formatOf(chain.input, {1920, 1080}), chain.sensor, chainOf(chain.stages),
-              {.motion = chain.motion});
+              {.motion = chain.motion, .masks = chain.masks});
     plan.addOutput({formatOf(chain.output, plan.picture().size)});
     if (formatOf(chain.input, {}).pixel.packing == Packing::Mipi)
       plan.useSharpness();
