@@ -34,8 +34,8 @@ public:
 
   bool isNight() const { return night_; }
   bool isAutomatic() const { return settings_.mode == DayNightSettings::Mode::Auto; }
-  /// Whether night's picture is due. It lasts until the filter is back in.
-  bool looksLikeNight() const { return night_ || !sinceSwitch_.isOver(kFilterMoving); }
+  /// Whether night's picture is due. It lasts until the filter is back in, and AWB has followed.
+  bool looksLikeNight() const { return night_ || !sinceSwitch_.isOver(kBalancing); }
 
   /// Follows a mode that is not auto.
   void configure(const DayNightSettings& settings);
@@ -53,9 +53,9 @@ private:
     void add(float frameSeconds);
   };
 
-  static constexpr Period kFilterMoving{0.3f, 6};
-  /// For that, and then for AE to follow.
+  // For the filter to move, and then for AE or AWB to follow.
   static constexpr Period kSettling{1, 15};
+  static constexpr Period kBalancing{1, 25};
 
   void switchTo(bool night);
   void learnLamp(const AmbientLight& light);
@@ -67,7 +67,7 @@ private:
   bool night_ = false;
   std::optional<int64_t> lastTimestampNs_;
   std::optional<Period> sinceStart_ = Period{};  ///< Empty once the first decision has been made.
-  Period sinceSwitch_ = kSettling;
+  Period sinceSwitch_ = kBalancing;
   float heldSeconds_ = 0;  ///< How long the light has been beyond the threshold.
 
   bool dayIsOnTrial_ = false;  ///< It has just begun, and its first sure reading is still to come.

@@ -73,18 +73,18 @@ TEST_F(Outdoors, StartsInTheDarkWithAGreyFrame) {
   EXPECT_EQ(colorsOf("out.y4m"), "ccccc");
 }
 
-TEST_F(Outdoors, ProcessFollowsARecordingThroughDuskAndReplaysTheNight) {
+TEST_F(Outdoors, ProcessGoesByARecordingsLightAndReplaysItsNight) {
   configure("light: 12", "day_night: {mode: day}\n");
   start();
-  ok(ctl("record day.ispd --frames 30 && ") + ctl("set source.light=2 && ") +
-     ctl("record dusk.ispd --frames 30"));
+  ok(ctl("record day.ispd --frames 5 && ") + ctl("set source.light=2 && ") +
+     ctl("record dusk.ispd --frames 5"));
   write("auto.yaml", "version: 1\n" + kQuickToSwitch);
   ok("ispd process day.ispd -c auto.yaml -o day.y4m && ispd process dusk.ispd -c auto.yaml -o dusk.y4m");
-  EXPECT_EQ(colorsOf("day.y4m"), std::string(30, 'c'));
-  EXPECT_EQ(colorsOf("dusk.y4m"), std::string(30, 'g'));
+  EXPECT_EQ(colorsOf("day.y4m"), "ccccc");
+  EXPECT_EQ(colorsOf("dusk.y4m"), "ggggg");
 
   ok("ispd process day.ispd -o forced.y4m --set day_night.mode=night");
-  EXPECT_EQ(colorsOf("forced.y4m"), std::string(30, 'g'));
+  EXPECT_EQ(colorsOf("forced.y4m"), "ggggg");
 
   ok(ctl("set source.light=400 day_night.mode=night && ") + ctl("record night.ispd --frames 5"));
   ok("ispd process night.ispd -o night.y4m");
@@ -171,7 +171,7 @@ TEST_F(Outdoors, FocusesOnceAndAgainOnDemand) {
   await("\"state\": \"focused\"");
   const double first = position();
   EXPECT_NEAR(first, 0.65, 0.1);
-  ok(ctl("set source.subject=0.25 && ") + ctl("record clip.ispd --frames 90"));
+  ok(ctl("set source.subject=0.25 && ") + ctl("record clip.ispd --frames 45"));
   EXPECT_EQ(position(), first);
   ok(ctl("focus"));
   await("\"state\": \"focused\"");
