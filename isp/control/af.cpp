@@ -38,8 +38,7 @@ class Af final : public Algorithm {
 public:
   void prepare(const ControlContext& /*context*/, FrameControls& /*frame*/) override {}
 
-  void process(const ControlContext& context, const FrameControls& frame,
-               SensorRequest& request) override {
+  void process(const ControlContext& context, const FrameControls& frame, SensorRequest& request) override {
     const CameraSettings& camera = context.camera;
     // The next frame has been exposed already, and the one after it sees the lens move and ring.
     constexpr float kSettlingMs = 15;

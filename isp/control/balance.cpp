@@ -57,7 +57,8 @@ bool hasInfraredInIt(const SceneFeatures& scene, const GreyLocus& locus) {
   for (const SceneFeatures::Zone& zone : scene.zones()) {
     const Chroma color = scene.greyWorld() + zone.color;
     light += zone.light;
-    greyOrGreener += color.magenta() - locus.nearest(color).magenta() < 1e-3f ? std::max(zone.light, 1.0f) : 0;
+    greyOrGreener +=
+        color.magenta() - locus.nearest(color).magenta() < 1e-3f ? std::max(zone.light, 1.0f) : 0;
   }
   return greyOrGreener < 0.1f * std::min<float>(light, scene.zones().size()) &&
          clusterNear(scene, scene.greyWorld(), 0.12f).weight < 0.9f * light;

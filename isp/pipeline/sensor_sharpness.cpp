@@ -8,7 +8,8 @@
 
 namespace ispd {
 
-SensorSharpness::SensorSharpness(Graph& graph) : sensor_(graph.input.size), isCompanded_(graph.sensor.decompanding) {
+SensorSharpness::SensorSharpness(Graph& graph)
+    : sensor_(graph.input.size), isCompanded_(graph.sensor.decompanding) {
   const FrameFormat& input = graph.input;
   const bool startsWithGreen =
       input.pixel.model != ColorModel::Bayer || colorAt(input.pixel.order, 0, 0) == 1;
@@ -76,7 +77,8 @@ Sharpness SensorSharpness::read(int64_t frame, std::span<const uint8_t> cells,
     // A hot pixel is in only one of them.
     fine += weight * std::min(cell.energy[0], cell.energy[1]);
     fineNoise += isCompanded_ ? 0 : 2 * weight * controls.sensorNoise.variance(cell.level);
-    // The two greens see the same edges but different noise, so their product is a square with no noise in it.
+    // The two greens see the same edges but different noise, so their product is a square with no noise in
+    // it.
     for (const float* step : {cell.across, cell.down}) {
       sharpness.coarse += weight * step[0] * step[1] / 2;
       const float disagreement = weight * (step[0] - step[1]) * (step[0] - step[1]) / 4;

@@ -129,13 +129,14 @@ TEST(AutoBalance, LeavesTheProfileForDaylightWithInfraredInItButNotForAPinkWall)
 
 TEST(InfraredCast, IsTakenAwayAtOnceAndOnlyFromInfrared) {
   constexpr WhitePoint kInfrared{1.2f, 1.03f};
-  const auto desaturation = [](const ByTemperature<WhitePoint>& ctCurve, const std::vector<Statistics>& frames,
-                               ChainSettings::Balance balance = {}) {
+  const auto desaturation = [](const ByTemperature<WhitePoint>& ctCurve,
+                               const std::vector<Statistics>& frames, ChainSettings::Balance balance = {}) {
     IspController controller;
     float last = 0;
     for (const Statistics& frame : frames) {
       last = controller
-                 .prepare({formatOf("SRGGB10", kSize), {.ctCurve = ctCurve}, {.balance = balance}, {}, &frame}, {})
+                 .prepare(
+                     {formatOf("SRGGB10", kSize), {.ctCurve = ctCurve}, {.balance = balance}, {}, &frame}, {})
                  .desaturation;
     }
     return last;

@@ -1,4 +1,5 @@
-// The loops for day and night and for focus, closed around the simulated camera with no waiting between frames.
+// The loops for day and night and for focus, closed around the simulated camera with no waiting between
+// frames.
 
 #include <gtest/gtest.h>
 
@@ -111,8 +112,13 @@ TEST(SimulatedDay, HasExactlyTwoSwitchesDespiteHeadlights) {
 /// The gradient energy of a noise-free frame with the lens this far off, over that of a sharp one.
 double shareOfBestSharpness(float offBy, const std::string& defocus) {
   const auto energyAt = [&](float off) {
-    const auto camera = simulatedWith({{"format", "Y16"}, {"noise", "0"}, {"hot_pixels", "0"}, {"focus_motor", "true"},
-                                       {"lens", "0"}, {"subject", std::to_string(off)}, {"defocus", defocus}});
+    const auto camera = simulatedWith({{"format", "Y16"},
+                                       {"noise", "0"},
+                                       {"hot_pixels", "0"},
+                                       {"focus_motor", "true"},
+                                       {"lens", "0"},
+                                       {"subject", std::to_string(off)},
+                                       {"defocus", defocus}});
     const auto [width, height] = camera->open().format.size;
     std::vector<uint16_t> frame(size_t{1} * width * height);
     camera->read({reinterpret_cast<uint8_t*>(frame.data()), 2 * frame.size()});
@@ -129,12 +135,18 @@ TEST(Autofocus, SettlesWithin30FramesNearTheBestSharpnessAndStays) {
     float lens, subject;
     const char *light, *defocus;
   };
-  for (const auto& [lens, subject, light, defocus] :
-       {Case{0.2f, 0.55f, "40", "16"}, {0, 0.93f, "400", "6"}, {1, 0.08f, "40", "10"}, {0.47f, 0.5f, "8", "10"},
-        {0.47f, 0, "400", "10"}, {0.3f, 0.71f, "3", "6"}}) {
+  for (const auto& [lens, subject, light, defocus] : {Case{0.2f, 0.55f, "40", "16"},
+                                                      {0, 0.93f, "400", "6"},
+                                                      {1, 0.08f, "40", "10"},
+                                                      {0.47f, 0.5f, "8", "10"},
+                                                      {0.47f, 0, "400", "10"},
+                                                      {0.3f, 0.71f, "3", "6"}}) {
     SCOPED_TRACE(fmt::format("from {} to {}", lens, subject));
-    OutdoorRig rig({{"focus_motor", "true"}, {"lens", std::to_string(lens)}, {"subject", std::to_string(subject)},
-                    {"light", light}, {"defocus", defocus}});
+    OutdoorRig rig({{"focus_motor", "true"},
+                    {"lens", std::to_string(lens)},
+                    {"subject", std::to_string(subject)},
+                    {"light", light},
+                    {"defocus", defocus}});
     // As many pixels as in the middle of a picture of twice the size.
     rig.focus.region = {0, 0, 1, 1};
     // The lens arrives three frames after the last of these.
@@ -199,7 +211,8 @@ TEST(Autofocus, IsMeasuredOnlyForALensThatItDrives) {
   const auto measures = [](std::optional<float> lens, const char* mode) {
     config::Config config{.source = {.type = "simulated", .name = "source"}};
     config.set({"focus.mode", mode});
-    const auto setup = ispd::Setup::make(config, {.format = formatOf("SRGGB10", {64, 48}), .lensPosition = lens});
+    const auto setup =
+        ispd::Setup::make(config, {.format = formatOf("SRGGB10", {64, 48}), .lensPosition = lens});
     return std::ranges::count(setup.topology.passes, "sharpness") > 0;
   };
   EXPECT_TRUE(measures(0.5f, "once"));
