@@ -1,6 +1,6 @@
 #include <algorithm>
+#include <cmath>
 #include <cstdlib>
-#include <ctime>
 
 #include "tests/kernels/harness.h"
 #include "tests/support/errors.h"
