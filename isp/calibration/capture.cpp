@@ -134,7 +134,9 @@ Samples Capture::measurePlace(const Region& region, int firstX, int firstY) cons
   }
   if (values.empty())
     return {};
-  Samples samples{.low = quantile(values, 0.05f), .high = quantile(values, 0.95f)};
+  // In a small patch, one hot or dead pixel is more than 5% of the values.
+  const float tail = values.size() < 4 ? 0 : std::max(0.05f, 1.0f / static_cast<float>(values.size() - 1));
+  Samples samples{.low = quantile(values, tail), .high = quantile(values, 1 - tail)};
   // About five deviations from the mean.
   const float margin = samples.high - samples.low + 2 / largestCount();
   const auto belongs = [&](int x, int y) {

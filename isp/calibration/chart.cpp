@@ -79,12 +79,19 @@ void requireExposure(const Chart& chart) {
 
 /// Compares 3x3 cells of each measured square, which differ if it overlaps the patch's border.
 void requirePlainPatches(const Chart& chart, const Capture& capture) {
+  // A cell may be too small to tell a hot pixel from its neighbours, but that raises only one of the greens.
+  const auto lowerGreen = [&](const Region& cell) {
+    const Measurement measurement = capture.measure(cell);
+    const size_t first = colorAt(capture.format().pixel.order, 0, 0) == 1 ? 0 : 1;
+    return std::min(chart.levels.light(measurement[first].mean, first),
+                    chart.levels.light(measurement[3 - first].mean, 3 - first));
+  };
   for (int i = 0; i < kPatches; ++i) {
     const Region patch = chart.layout.patch(i);
     std::vector<float> greens;
     for (int part = 0; part < 9; ++part) {
       const auto [left, top, size] = Region::cell(patch.size, {3, 3}, part % 3, part / 3);
-      greens.push_back(chart.levels.color(capture.measure({patch.left + left, patch.top + top, size}))[1]);
+      greens.push_back(lowerGreen({patch.left + left, patch.top + top, size}));
     }
     // An edge passes for noise too, so this is the noise of the quietest colour.
     const Samples samples = std::ranges::min(chart.patches[i], {}, &Samples::variance);

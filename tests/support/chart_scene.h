@@ -28,6 +28,7 @@ struct ChartScene {
   float overlap = 0.2f;               ///< Of the sensor's filters.
   float noise = 0.005f;               ///< At mid-grey, over full scale.
   int clutter = 30;
+  int hotPixelPitch = 0;  ///< One pixel in each square of this side is hot.
   unsigned seed = 1;
   Size grid{6, 4};
   std::vector<Vector3> squares = [] {
@@ -80,6 +81,8 @@ struct ChartScene {
         }
         level *= light[c] * (1 - vignetting * radiusSquared({1.0f * x, 1.0f * y}));
         level += noise * std::sqrt(level / 0.18f + 0.1f) * normal(random);
+        if (hotPixelPitch > 0 && x % hotPixelPitch == 0 && y % hotPixelPitch == 0)
+          level = 1;
         const long count = std::lround(4095 * std::clamp(kBlack + (1 - kBlack) * level, 0.0f, 1.0f));
         bytes.insert(bytes.end(), {static_cast<uint8_t>(count), static_cast<uint8_t>(count >> 8)});
       }

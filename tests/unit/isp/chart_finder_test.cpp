@@ -35,6 +35,11 @@ TEST(ChartFinder, FindsItSmallAndLarge) {
   EXPECT_TRUE(isFoundAndMeasured({.pitch = 56}));
 }
 
+TEST(ChartFinder, MeasuresASmallOneThroughHotPixels) {
+  for (const float pitch : {14, 30, 45})
+    EXPECT_TRUE(isFoundAndMeasured({.pitch = pitch, .turn = 8, .hotPixelPitch = 23})) << pitch;
+}
+
 TEST(ChartFinder, FindsItInPerspectiveThroughAPoorLens) {
   EXPECT_TRUE(isFoundAndMeasured({.pitch = 32, .turn = 160, .slant = 50, .slantAxis = 35}));
   EXPECT_TRUE(isFoundAndMeasured({.centre = {190, 130}, .pitch = 40, .barrel = 0.15f, .vignetting = 0.4f}));
