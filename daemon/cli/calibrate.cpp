@@ -54,6 +54,11 @@ struct CalibrateRequest : CalibrationRequest {
 
     if (options.output == "-")
       throw InputError("--output: the profile is read as well as written, so it must be a file");
+    fs::path profile = fs::path(options.output).replace_extension();
+    profile.replace_extension(fs::path(options.output).extension());
+    if (std::error_code ignored; unitDataPath(profile) == options.output && fs::exists(profile, ignored))
+      throw InputError("--output: {0} is the unit's file of {1}; give {1}, and both are written",
+                       options.output, profile.string());
     report = options.report.value_or(fmt::format(
         "{}-{}.png", fs::path(options.output).replace_extension().string(), params.front().get()));
     config::withOrigin("--report", [&] { checkPictureFormat(report, PixelFormat::named("RGB24")); });

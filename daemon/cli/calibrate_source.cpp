@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "daemon/settings/day_night_section.h"
 #include "daemon/settings/factory.h"
 
 namespace ispd::cli {
@@ -15,11 +16,11 @@ CalibrationSource::CalibrationSource(const config::Config& config, std::unique_p
       source_(source.get()),
       stream_(config::withOrigin(config.source.origin, [&] { return source->open(); })),
       feed_(nullptr, std::move(source), stream_, manual_, ""),
-      dayNight_(DayNightSection::from(config.dayNight), requestGpioLine),
       frame_(stream_.format.byteSize()) {
-  // A latching IR-cut filter may have been left out for the night.
-  if (source_->isCamera())
-    dayNight_.drive(false);
+  // The IR-cut filter may have been left out for the night. If it cannot be put in, no colour can be trusted.
+  if (live_)
+    nightHardware_.emplace(DayNightSection::from(config.dayNight).wiring, NightHardware::State{},
+                           requestGpioLine);
 }
 
 std::optional<FrameView> CalibrationSource::next() {

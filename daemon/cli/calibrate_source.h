@@ -2,7 +2,7 @@
 
 #include "daemon/calibration/camera.h"
 #include "daemon/config/config.h"
-#include "daemon/stream/day_night_loop.h"
+#include "daemon/devices/gpio/night_hardware.h"
 #include "daemon/stream/feed.h"
 
 namespace ispd::cli {
@@ -32,7 +32,7 @@ private:
   Source* source_;  ///< The feed owns it.
   StreamInfo stream_;
   Feed feed_;
-  DayNightLoop dayNight_;
+  std::optional<NightHardware> nightHardware_;
   std::vector<uint8_t> frame_;
 };
 

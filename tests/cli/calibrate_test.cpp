@@ -66,6 +66,8 @@ TEST_F(CalibrateCommand, KeepsOneUnitsFlawsOutOfTheModelsProfile) {
   const std::string unit = read("sensor.unit.yaml");
   EXPECT_TRUE(holds(unit, {"hot_pixels:"}));
   ok(chart_);
+  // The black level would go into it, and the service would then not start.
+  EXPECT_TRUE(fails("ispd calibrate dark -c cam.yaml -o sensor.unit.yaml", {"give sensor.yaml"}));
   EXPECT_EQ(read("sensor.unit.yaml"), unit);
 
   // As the first release wrote it.
@@ -76,6 +78,21 @@ TEST_F(CalibrateCommand, KeepsOneUnitsFlawsOutOfTheModelsProfile) {
   EXPECT_EQ(ok("grep -l hot_pixels o*.yaml"), "old.yaml\n");
   ok(chart + "old.yaml");
   EXPECT_EQ(ok("grep -l '7, 9' o*.yaml"), "old.1.yaml\nold.unit.yaml\n");
+}
+
+TEST_F(CalibrateCommand, PutsTheFilterInAndTheLampOffOrMeasuresNothing) {
+  if (!ISPD_HAS_GPIO)
+    GTEST_SKIP() << "built without libgpiod";
+  write("gpiochip-test", "");
+  write("cam.yaml", read("cam.yaml") +
+                        "day_night: {mode: night, filter_in_gpio: './gpiochip-test:5', filter_pulse_ms: 1,\n"
+                        "  filter_out_gpio: './gpiochip-test:6', lamp_gpio: './gpiochip-test:17'}\n");
+  const Outcome withNoChip = sh(chart_);
+  EXPECT_TRUE(holds(withNoChip.err, {"error", "cannot open the chip"}));
+  EXPECT_EQ(read("sensor.yaml"), "");
+
+  ok("ASAN_OPTIONS=$ASAN_OPTIONS:verify_asan_link_order=0 LD_PRELOAD=" ISPD_PRELOADED_GPIO " " + chart_);
+  EXPECT_EQ(ok("grep -v ^5= levels | sort -u; grep ^5= levels"), "17=0\n6=0\n5=0\n5=1\n5=0\n");
 }
 
 TEST_F(CalibrateCommand, AFlatOfAnotherSizeCutsNoTableDown) {
