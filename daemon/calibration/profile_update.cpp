@@ -11,17 +11,25 @@ namespace {
 
 /// A first chart is of one light, and would hide what the installed tuning knows of all the others. That is
 /// kept if the chart's grey lies on its curve, as it does unless the module has other filters.
-void keepInstalledColors(ProfileFile& file, const SensorProfile& found, const StreamInfo& stream) {
+void keepInstalledColors(ProfileFile& file, calibration::Calibration& result, const StreamInfo& stream) {
+  const SensorProfile& found = result.found;
   if (found.ctCurve.empty() || !file.ctCurve.empty() || !file.colorMatrices.empty())
     return;
   const ProfileFile installed = installedTuningFor(file, stream);
+  if (installed.ctCurve.empty())
+    return;
   const auto& [kelvin, point] = found.ctCurve.entries.front();
   const Chroma grey{std::log(point.red), std::log(point.blue)};
   const GreyLocus locus(installed.ctCurve);
   constexpr float kMostMireds = 30;
-  if (installed.ctCurve.empty() || (locus.nearest(grey) - grey).length() > 0.01f ||
-      std::abs(1e6f / locus.kelvin(grey) - 1e6f / kelvin) > kMostMireds)
+  const bool isOnCurve = (locus.nearest(grey) - grey).length() <= 0.01f;
+  if (!isOnCurve || std::abs(1e6f / locus.kelvin(grey) - 1e6f / kelvin) > kMostMireds) {
+    result.warnings.push_back(fmt::format(
+        "the installed tuning {}, so its colours for other lights are no longer used; repeat the chart in "
+        "each light that the camera will see",
+        isOnCurve ? fmt::format("puts this light at {:.0f} K", locus.kelvin(grey)) : "knows no such grey"));
     return;
+  }
   file.ctCurve = installed.ctCurve;
   file.colorMatrices = installed.colorMatrices;
 }
@@ -43,7 +51,7 @@ void addToProfile(ProfileFile& file, calibration::Calibration& result, const Str
 
   for (auto& [kelvin, table] : result.found.shading.entries)
     table = file.makeRoomFor(table, kelvin, format.size);
-  keepInstalledColors(file, found, stream);
+  keepInstalledColors(file, result, stream);
   SensorProfile merged = file.over({}, format);
   merged.shading = file.shading;
   result.addTo(merged);

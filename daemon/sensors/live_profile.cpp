@@ -77,15 +77,25 @@ void LiveProfile::take(const ProfileFile& whole, const SensorProfile& found) {
   }
 }
 
-void warnIfItHides(const LiveProfile& live, const std::string& livePath, const ProfileFile& profile,
-                   const std::string& profilePath) {
-  const bool hides = (!live.parts.colorMatrices.empty() && !profile.colorMatrices.empty()) ||
-                     (!live.parts.shading.empty() && !profile.shading.empty());
-  if (std::error_code ignored;
-      hides && fs::last_write_time(profilePath, ignored) > fs::last_write_time(livePath, ignored))
-    log::warnOnce(
-        "{} is newer than the calibration in {}, which lies over it; remove that on the tuning page",
-        profilePath, livePath);
+std::optional<std::string> newerFileUnder(const LiveProfile& live, const std::string& livePath,
+                                          const ProfileFile& profile, const std::string& profilePath) {
+  const auto isNewer = [](const std::string& path, const std::string& than) {
+    std::error_code ignored;
+    return fs::last_write_time(path, ignored) > fs::last_write_time(than, ignored);
+  };
+  // The profile may be this very calibration, back from the fleet.
+  const auto differs = [&](auto part) {
+    ProfileFile over, under;
+    over.*part = live.parts.*part;
+    under.*part = profile.*part;
+    return !(over.*part).empty() && !(under.*part).empty() && profileText(over) != profileText(under);
+  };
+  if (isNewer(profilePath, livePath) &&
+      (differs(&ProfileFile::colorMatrices) || differs(&ProfileFile::shading)))
+    return profilePath;
+  if (live.unit && hasUnitData(profile) && isNewer(unitDataPath(profilePath), unitDataPath(livePath)))
+    return unitDataPath(profilePath);
+  return std::nullopt;
 }
 
 }  // namespace ispd

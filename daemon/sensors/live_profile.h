@@ -26,8 +26,9 @@ struct LiveProfile {
   void take(const ProfileFile& whole, const SensorProfile& found);
 };
 
-/// Warns if the service's own colours or shading hide those of a profile that has changed since.
-void warnIfItHides(const LiveProfile& live, const std::string& livePath, const ProfileFile& profile,
-                   const std::string& profilePath);
+/// The profile or its unit's file, if that has changed since the calibration that hides its colours, shading
+/// or hot pixels.
+std::optional<std::string> newerFileUnder(const LiveProfile& live, const std::string& livePath,
+                                          const ProfileFile& profile, const std::string& profilePath);
 
 }  // namespace ispd

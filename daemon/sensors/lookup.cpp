@@ -124,8 +124,12 @@ SensorProfile configuredProfile(const config::Config& config, const StreamInfo& 
   if (config.sensor && config.source.type != "file" && !isOfThisMachine(chosen.profile, config.sensor->value))
     takeUnitData(chosen.profile, {});
   const LiveProfile live = LiveProfile::read(config.liveProfile, stream);
-  if (config.sensor)
-    warnIfItHides(live, config.liveProfile, chosen.profile, config.sensor->value);
+  if (const std::optional<std::string> newer =
+          config.sensor ? newerFileUnder(live, config.liveProfile, chosen.profile, config.sensor->value)
+                        : std::nullopt)
+    log::warnOnce(
+        "{} is newer than the calibration in {}, which lies over it; remove that on the tuning page", *newer,
+        config.liveProfile);
   live.layOver(chosen.profile);
   return layeredProfile(chosen, config.sensor, stream);
 }

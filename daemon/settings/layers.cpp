@@ -11,14 +11,15 @@ void Layers::read() {
 
 config::Config Layers::merged() const {
   config::Config config = files;
-  if (!store.path().empty())
-    config.liveProfile =
-        std::filesystem::path(store.path()).replace_extension(".calibration") / "sensor.yaml";
   for (const config::Setting& setting : saved)
     config.set(setting);
   applyCommandLine(config);
   for (const config::Setting& setting : live)
     config.set(setting);
+  // A configuration is often tried on the simulated camera first, and its colours would spoil a real one's.
+  if (!store.path().empty())
+    config.liveProfile = std::filesystem::path(store.path()).replace_extension(".calibration") /
+                         (config.source.type == "simulated" ? "simulated.yaml" : "sensor.yaml");
   return config;
 }
 

@@ -43,6 +43,14 @@ class Calibrating(Tune):
         camera.wait()
         return self.start_camera()
 
+    def show(self, light):
+        """Puts a file in the camera's place. Its lens darkens the corners."""
+        counts = [round(64 + light / (1 + (math.hypot(x - 200, y - 112) / 300) ** 2))
+                  for y in range(225) for x in range(400)]
+        (self.folder / "shown.raw").write_bytes(struct.pack(f"<{len(counts)}H", *counts))
+        source = "source: {type: file, path: shown.raw, format: SRGGB10, size: 400x225, fps: 60, loop: true}"
+        (self.folder / "cam.yaml").write_text(re.sub("source: .*", source, CAMERA))
+
     def hot_pixels(self):
         """How many the running chain has been given."""
         with socket_to(self.socket) as channel:
@@ -65,7 +73,10 @@ def socket_to(path):
 class CalibrationRequests(Calibrating):
     def test_a_chart_improves_the_profile_and_leaves_the_balance_automatic(self):
         camera = self.start_camera()
+        self.set("white_balance.gains", "2, 2")
         result = self.ok("calibrate", subject="chart", temperature=4500, file="elsewhere.yaml")
+        self.assertEqual(result["overriding"], ["white_balance.gains"])
+        self.ok("revert")
         self.assertGreater(result["before"], 8)
         self.assertLess(result["after"], 4)
         self.assertEqual(self.ask(result["picture"]).getheader("Content-Type"), "image/jpeg")
@@ -84,7 +95,7 @@ class CalibrationRequests(Calibrating):
 
         self.ok("revert", what="calibration")
         until(lambda: self.red_from_red() == 1)
-        self.assertIn("kelvin: 4500", (self.kept / "sensor.1.yaml").read_text())
+        self.assertIn("kelvin: 4500", (self.kept / "simulated.1.yaml").read_text())
 
     def test_hot_pixels_stay_with_their_unit(self):
         camera = self.start_camera()
@@ -99,9 +110,19 @@ class CalibrationRequests(Calibrating):
         self.assertIn("hot pixels: 8,", " ".join(self.ok("calibrate", subject="dark")["findings"]))
         self.assertEqual(self.hot_pixels(), 8)
         self.assertNotIn("hot_pixels", self.ask("sensor.yaml").text)
-        self.assertNotIn("matrices", (self.kept / "sensor.yaml").read_text())
-        self.restart(camera)
+        self.assertNotIn("matrices", (self.kept / "simulated.yaml").read_text())
+        camera = self.restart(camera)
         self.assertEqual(self.hot_pixels(), 8)
+
+        # Another source takes the simulated camera's place.
+        self.show(700)
+        self.restart(camera)
+        self.assertEqual(self.hot_pixels(), 0)
+        result = self.ok("calibrate", subject="flat", temperature=4500)
+        self.assertGreater(result["before"], 20)
+        self.assertLess(result["after"], 1)
+        self.assertEqual(self.ok("profile")["calibrated"], {"dark": False, "flat": True, "chart": False})
+        self.assertIn("shading", (self.kept / "sensor.yaml").read_text())
 
     def test_a_mask_is_not_taken_for_the_sensor(self):
         self.start_camera()
@@ -132,27 +153,22 @@ class CalibrationPage(Calibrating, InBrowser):
         self.find("#calibration fieldset:enabled")
         return self.find(f"{step} {outcome}").text
 
-    def show_a_diffuser(self):
-        counts = [round(64 + 700 / (1 + (math.hypot(x - 200, y - 112) / 300) ** 2))
-                  for y in range(225) for x in range(400)]
-        (self.folder / "flat.raw").write_bytes(struct.pack(f"<{len(counts)}H", *counts))
-        source = "source: {type: file, path: flat.raw, format: SRGGB10, size: 400x225, fps: 60, loop: true}"
-        (self.folder / "cam.yaml").write_text(re.sub("source: .*", source, CAMERA))
-
     def test_guides_through_dark_flat_and_chart(self):
+        self.show(0)
         camera = self.start_camera()
         self.open_page()
         self.find("#calibration summary").click()
         self.find("[data-step=dark] .primary")
-        self.assertIn("cover the lens", self.measure("dark", ".error"))
-        self.set("source.light", "0")
         self.assertIn("Brightest pixel", self.measure("dark"))
         self.find("[data-step=flat] .primary")
 
-        self.show_a_diffuser()
+        self.show(700)
         camera = self.restart(camera)
+        self.assertIn("cover the lens", self.measure("dark", ".error"))
         self.find("#kelvin").send_keys("4500")
         self.assertRegex(self.measure("flat"), r"percent: [23]\d\.\d before, 0\.\d after")
+        self.assertRegex(self.ask(self.find("#profile").get_dom_attribute("href")).text,
+                         r"(?s)black.*matrices.*shading.*kelvin: 4500")
 
         (self.folder / "cam.yaml").write_text(CAMERA)
         self.restart(camera)
@@ -161,12 +177,11 @@ class CalibrationPage(Calibrating, InBrowser):
         until(lambda: self.find("[data-step=chart] img").get_property("naturalWidth") > 0)
         self.find("[data-step=chart] .warning button").click()
         until(lambda: self.ok("status")["values"]["white_balance.gains"]["value"] == "auto")
-        self.assertRegex(self.ask(self.find("#profile").get_dom_attribute("href")).text,
-                         r"(?s)black.*noise.*matrices.*shading")
 
         self.find("#uncalibrate:enabled").click()
         self.browser.switch_to.alert.accept()
-        self.find("[data-step=dark] .primary")
+        until(lambda: not self.find("[data-step=chart] .tag").text)
+        self.assertFalse(self.ok("profile")["calibrated"]["chart"])
 
 
 if __name__ == "__main__":

@@ -39,11 +39,11 @@ export class Calibration {
     this.problem = make("p", {className: "error"});
     this.controls = make("fieldset", {},
       make("p", {className: "help"}, "Take these in order. Each result acts at once, and stays after a restart."),
-      ...this.steps.map(({element}) => element),
       make("div", {className: "param"},
         make("div", {className: "line"}, make("label", {htmlFor: "kelvin"}, "Light, in kelvin"),
           make("span", {className: "gap"}), this.kelvin),
         make("p", {className: "help"}, "On the flat field and the chart. If you leave it out, it is estimated.")),
+      ...this.steps.map(({element}) => element),
       make("div", {className: "param"},
         make("div", {className: "line"},
           make("a", {id: "profile", href: "sensor.yaml", download: "sensor.yaml"}, "Download the profile"),

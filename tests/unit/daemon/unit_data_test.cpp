@@ -3,6 +3,7 @@
 #include <fstream>
 
 #include "daemon/calibration/profile_update.h"
+#include "daemon/sensors/live_profile.h"
 #include "daemon/sensors/lookup.h"
 #include "tests/support/errors.h"
 #include "tests/support/scratch_folder.h"
@@ -68,6 +69,26 @@ TEST_F(UnitData, TheServicesOwnLieOverTheConfigurationsUntilTheSensorChanges) {
   EXPECT_EQ(applied().hotPixels, Pixels{});
 }
 
+TEST_F(UnitData, ANewerFileThatTheServicesOwnHideIsNamed) {
+  const auto matrix = [](std::string_view red) {
+    return fmt::format("matrices: [{{kelvin: 5000, matrix: [{}, 0, 0, 1, 0, 0, 0, 1]}}]", red);
+  };
+  const std::string live = put("live.yaml", matrix("1.5, -0.5"));
+  for (const std::string& path : {live, put("live.unit.yaml", "")})
+    std::filesystem::last_write_time(path, std::filesystem::last_write_time(path) - std::chrono::hours(1));
+  const auto newer = [&] {
+    return newerFileUnder(LiveProfile::read(live, stream_), live, chosenProfile(*config_.sensor),
+                          config_.sensor->value)
+        .value_or("");
+  };
+  const std::string model = put("model.yaml", matrix("1.25, -0.25"));
+  EXPECT_EQ(newer(), model);
+  put("model.yaml", matrix("1.5, -0.5"));
+  EXPECT_EQ(newer(), "");
+  const std::string unit = put("model.unit.yaml", "hot_pixels: {size: 64x48, at: [[2, 3]]}");
+  EXPECT_EQ(newer(), unit);
+}
+
 TEST(ProfileUpdate, AFirstChartKeepsTheInstalledLightsIfItAgreesWithThem) {
   const ScratchFolder folder;
   std::filesystem::create_directory(folder / "simple");
@@ -79,9 +100,12 @@ TEST(ProfileUpdate, AFirstChartKeepsTheInstalledLightsIfItAgreesWithThem) {
     calibration::Calibration result;
     result.found.ctCurve.entries = {{4200, grey}};
     addToProfile(file, result, {{PixelFormat::named("SRGGB10"), {64, 48}}});
+    EXPECT_EQ(result.warnings.empty(), file.ctCurve.entries.size() > 1);
     return file.ctCurve.entries.size();
   };
   EXPECT_EQ(lightsAfter({0.64f, 0.54f}), 3u);
+  // Daylight, given as 4200 K.
+  EXPECT_EQ(lightsAfter({0.5f, 0.71f}), 1u);
   // As with no IR-cut filter.
   EXPECT_EQ(lightsAfter({0.95f, 0.8f}), 1u);
   unsetenv("LIBCAMERA_IPA_CONFIG_PATH");
