@@ -57,9 +57,9 @@ const std::string kQuickToSwitch = "day_night:\n  night_after_s: 0.1\n  day_afte
 
 TEST_F(Outdoors, ADayTurnsGreyAndBackWithNoFrameLost) {
   configure(kQuickDay, kQuickToSwitch + "  night:\n    nlm: {strength: 1.5}\n");
-  const Outcome outcome = sh("ispd run -c cam.yaml --socket socket --frames 400");
+  const Outcome outcome = sh("ispd run -c cam.yaml --socket socket --frames 460");
   EXPECT_EQ(outcome.status, 0) << outcome.err;
-  EXPECT_EQ(colorsOf("out.y4m").size(), 400u);
+  EXPECT_EQ(colorsOf("out.y4m").size(), 460u);
   EXPECT_EQ(runsOf(colorsOf("out.y4m")), "cgc");
 }
 
