@@ -5,6 +5,7 @@ import sys
 import tempfile
 import unittest
 from pathlib import Path
+from unittest import mock
 
 try:
     import cv2
@@ -114,6 +115,8 @@ class Dewarp(unittest.TestCase):
                 self.assert_alike(self.ispd(smooth(size), lens, *settings),
                                   opencv(smooth(size), PLUMB_BOB, change @ CAMERA))
 
+    # These two chains have kernels of their own, which compile sooner unoptimised.
+    @mock.patch.dict(os.environ, POCL_EXTRA_BUILD_FLAGS="-DQUICK_BUILD -cl-opt-disable")
     def test_behind_a_crop_a_flip_and_a_turn_in_the_default_chain(self):
         lens = self.write_opencv("lens.yml", RATIONAL)
         crop = ["crop.size=400x300", "crop.x=100", "crop.y=20"]
