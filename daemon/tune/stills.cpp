@@ -73,6 +73,9 @@ nlohmann::json pickGrey(ControlClient& client, std::array<float, 2> place) {
   const std::optional<std::string> key = runningKey(sections, "white_balance", "gains");
   if (!key)
     throw InputError("the chain runs no white_balance stage");
+  if (client.request({{"command", "status"}}).at("day_night") == "night")
+    throw InputError(
+        "it is night, and gains from this light would tint the day's picture; pick a grey by day");
 
   const Snapshot still = nextStill(client, View::Raw);
   Vector3 light = lightAt(still, place);

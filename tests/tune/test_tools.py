@@ -163,14 +163,28 @@ class Tools(InBrowser):
         self.find("#save:enabled").click()
         until(lambda: np.ptp(self.colour(orange)) < 6)
 
-        self.command("set", values={"exposure.compensation": "-0.5"})
+        self.command("set", values={"exposure.compensation": "-0.5", "day_night.day_above_lux": "20",
+                                    "day_night.night.tone.contrast": "1.2"})
         self.find("#export").click()
         self.find("#exporting[open]")
         self.assertEqual(self.downloaded("#download", "*.yaml").read_text().splitlines()[2:],
-                         ["set:", "  exposure.compensation: -0.5", "  tone.saturation: 0"])
+                         ["set:", "  exposure.compensation: -0.5", "  day_night.day_above_lux: 20",
+                          '  day_night.night.tone.contrast: "1.2"', "  tone.saturation: 0"])
         for box in self.browser.find_elements("css selector", "#choices input:not(:checked)"):
             box.click()
         self.assert_loads(self.downloaded("#download", "*.yaml"))
+
+        self.command("set", values={"day_night.mode": "night"})
+        until(lambda: json.loads(self.command("status").text)["day_night"] == "night")
+        self.assertIn("by day", self.command("grey", place=grey).text)
+
+        # On a small phone, upright and on its side, no button is pushed out of its place.
+        self.find("#close").click()
+        for width, height in (320, 568), (667, 375):
+            self.browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", {
+                "width": width, "height": height, "deviceScaleFactor": 1, "mobile": True})
+            for part in map(self.find, ("html", "header", "footer", "#tools", "#toolrow")):
+                self.assertEqual(part.get_property("scrollWidth"), part.get_property("clientWidth"))
 
     def assert_loads(self, drop_in):
         """Another camera, with no saved tuning, gets every value from the file."""

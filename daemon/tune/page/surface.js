@@ -32,7 +32,7 @@ import {Geometry, clamped, isWithin} from "./geometry.js";
 /** @type {Record<string, number[]>} */
 const ARROWS = {ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1]};
 /** On the screen. A finger cannot start as near to the edge as a mouse can. */
-const SNAP_PIXELS = matchMedia("(pointer: coarse)").matches ? 12 : 6;
+const SNAP_PIXELS = {mouse: 6, finger: 12};
 const DRAG_PIXELS = 4;
 
 /**
@@ -83,11 +83,12 @@ export class Surface {
    */
   onSensor(pixel) {
     const {clientWidth, clientHeight} = byId("surface");
+    const snap = SNAP_PIXELS[matchMedia("(pointer: coarse)").matches ? "finger" : "mouse"];
     return this.geometry.toSensor([clientWidth, clientHeight].map((length, axis) => {
       const step = this.window[axis + 2] / length;
       const share = this.window[axis] + pixel[axis] * step;
-      if (share < SNAP_PIXELS * step) return -0.01;
-      return share > 1 - SNAP_PIXELS * step ? 1.01 : share;
+      if (share < snap * step) return -0.01;
+      return share > 1 - snap * step ? 1.01 : share;
     }));
   }
 
