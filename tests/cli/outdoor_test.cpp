@@ -52,7 +52,7 @@ protected:
   }
 };
 
-const std::string kQuickDay = "light: 400, day_s: 4";
+const std::string kQuickDay = "light: 4000, day_s: 4";
 const std::string kQuickToSwitch = "day_night:\n  night_after_s: 0.1\n  day_after_s: 0.1\n";
 
 TEST_F(Outdoors, ADayTurnsGreyAndBackWithNoFrameLost) {
