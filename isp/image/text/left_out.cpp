@@ -5,7 +5,7 @@ namespace ispd {
 
 int drawText(const std::string& /*text*/, const Lettering& /*lettering*/, Size /*size*/,
              std::span<uint8_t> /*coverage*/) {
-  throw InputError("this ispd was built without Pango, so it cannot draw text");
+  throw InputError("this build cannot draw text; install Pango and build with -DISPD_PANGO=ON");
 }
 
 }  // namespace ispd
