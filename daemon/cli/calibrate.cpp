@@ -13,6 +13,7 @@
 #include "daemon/sensors/profile_file.h"
 #include "daemon/sensors/unit_data.h"
 #include "daemon/settings/job.h"
+#include "daemon/settings/privacy.h"
 #include "isp/base/log.h"
 #include "isp/base/text.h"
 
@@ -72,6 +73,8 @@ config::Config makeConfig(const CalibrateOptions& options, const ChainOptions& c
   else if (config.source.type.empty())
     throw InputError(
         "there is nothing to calibrate from; name a raw file, or give -c a configuration with a camera");
+  else if (chain.configPath)
+    takeSavedMasks(config, SavedTuning::forConfiguration(*chain.configPath));
   chain.applyTo(config);
   return config;
 }
@@ -138,6 +141,9 @@ void calibrate(const CalibrateOptions& options, const ChainOptions& chain) {
   if (config.source.type == "file" && request.subject != CalibrationRequest::Subject::Chart)
     config.source.set({"upright", "false", "calibrate"});
   CalibrationSource source(config);
+  // A chart's report shows part of the scene. For the other subjects the lens is covered.
+  if (request.subject == CalibrationRequest::Subject::Chart && !options.input)
+    source.applyMasks(config.privacy);
   SensorProfile known = sensorProfileFor(config.sensor, source.stream());
   const SensorProfile stated = applyLevels(config, source.stream().format, known);
   calibration::Calibration result = measureSubject(request, source, known);

@@ -4,6 +4,7 @@
 
 #include "daemon/settings/day_night_section.h"
 #include "daemon/settings/factory.h"
+#include "daemon/settings/privacy.h"
 
 namespace ispd::cli {
 
@@ -23,6 +24,11 @@ CalibrationSource::CalibrationSource(const config::Config& config, std::unique_p
                            requestGpioLine);
 }
 
+void CalibrationSource::applyMasks(const config::Section& privacy) {
+  checkMasksFit(privacy, stream_);
+  masked_ = MaskedArea(PrivacySettings::of(privacy).masks, stream_.format.size);
+}
+
 std::optional<FrameView> CalibrationSource::next() {
   // The feed would hold any other source to its frame rate.
   std::optional<FrameMetadata> metadata = source_->isCamera() ? std::nullopt : source_->read(frame_);
@@ -35,6 +41,7 @@ std::optional<FrameView> CalibrationSource::next() {
   }
   if (!metadata)
     return std::nullopt;
+  masked_.blank(stream_.format, frame_);
   return FrameView{&stream().format, frame_, *metadata};
 }
 

@@ -13,6 +13,8 @@ public:
   explicit CalibrationSource(const config::Config& config);
 
   const StreamInfo& stream() const override { return stream_; }
+  /// Blanks their area in all later frames. Throws InputError if they do not suit the stream.
+  void applyMasks(const config::Section& privacy);
 
 private:
   CalibrationSource(const config::Config& config, std::unique_ptr<Source> source);
@@ -24,6 +26,7 @@ private:
   }
   void requestExposure(const ExposureRequest& request) override { source_->requestExposure(request); }
   std::optional<FrameView> next() override;
+  void hideMasks(calibration::Capture& capture) override { capture.hide(masked_); }
 
   ExposureSettings exposure_;
   /// Keeps the feed's AE off, since it would meter the whole scene and not the subject.
@@ -33,6 +36,7 @@ private:
   StreamInfo stream_;
   Feed feed_;
   std::optional<NightHardware> nightHardware_;
+  MaskedArea masked_;
   std::vector<uint8_t> frame_;
 };
 

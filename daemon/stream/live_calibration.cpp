@@ -51,11 +51,7 @@ private:
   }
 
   void hideMasks(calibration::Capture& capture) override {
-    const MaskedArea area(setup_->masks, capture.size());
-    for (int y = 0; y < capture.size().height; ++y) {
-      for (const auto& [first, end] : area.runsOf(y))
-        capture.hide({first, y, {end - first, 1}});
-    }
+    capture.hide(MaskedArea(setup_->masks, capture.size()));
   }
 
   FrameView waitForFrame() {

@@ -74,6 +74,13 @@ void Capture::hide(const Region& region) {
   }
 }
 
+void Capture::hide(const MaskedArea& area) {
+  for (int y = 0; y < size().height; ++y) {
+    for (const auto& [first, end] : area.runsOf(y))
+      hide({first, y, {end - first, 1}});
+  }
+}
+
 void Capture::hideBlanked() {
   std::vector<std::array<int, 2>> blank;
   int64_t partlyZero = 0;

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "isp/image/frame.h"
+#include "isp/image/masked_area.h"
 #include "isp/image/sensor_profile.h"
 
 namespace ispd::calibration {
@@ -45,6 +46,7 @@ public:
 
   /// Leaves out the 2x2s that a privacy mask has blanked, since they tell nothing of the sensor.
   void hide(const Region& region);
+  void hide(const MaskedArea& area);
   /// Does so for frames that do not say where their masks were: it takes each 2x2 of zeros for masked, unless
   /// the sensor gives zeros of its own.
   void hideBlanked();

@@ -60,6 +60,18 @@ TEST_F(CalibrateCommand, RefusesWithTheReasonAndLeavesTheProfile) {
   EXPECT_EQ(read("sensor-chart.png"), "");
 }
 
+TEST_F(CalibrateCommand, ShowsNoChartThatIsUnderAMask) {
+  const std::string masks = "set: {privacy.masks: [[[0.5, 0], [1, 0], [1, 1], [0.5, 1]]]}\n";
+  write("tuning.yaml", "version: 1\n" + masks);
+  EXPECT_TRUE(fails("STATE_DIRECTORY=$PWD " + chart_, {"privacy mask covers patch"}));
+  write("cam.yaml", read("cam.yaml") + masks);
+  EXPECT_TRUE(fails(search_, {"no chart was found"}));
+  EXPECT_TRUE(fails(search_ + " --set privacy.drawn_at=800x450", {"drawn at 800x450"}));
+  EXPECT_EQ(read("sensor-chart.png"), "");
+  EXPECT_LT(numberAfter(ok(search_ + " --set 'privacy.masks=[[[0, 0], [0.4, 0], [0, 1]]]'"), "before, "), 2);
+  EXPECT_TRUE(holds(ok(dark_ + " --set source.light=0"), {"hot pixels: 8,"}));
+}
+
 TEST_F(CalibrateCommand, KeepsOneUnitsFlawsOutOfTheModelsProfile) {
   EXPECT_TRUE(holds(ok(dark_ + " --set source.light=0"), {"sensor.unit.yaml"}));
   EXPECT_EQ(read("sensor.yaml").find("hot_pixels"), std::string::npos);
