@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <map>
 
+#include "isp/base/log.h"
 #include "isp/base/text.h"
 
 namespace ispd::config {
@@ -224,12 +225,19 @@ std::vector<std::string> dropInFiles(const std::string& path) {
   const fs::path folder = fs::path(path).replace_extension(".d");
   std::vector<std::string> files;
   std::error_code error;
+  if (fs::is_symlink(folder, error) && !fs::exists(folder, error))
+    throw InputError("the link {} leads nowhere, and its drop-ins may hold privacy masks", folder.string());
   if (!fs::is_directory(folder, error))
     return files;
   for (const fs::directory_entry& entry : fs::directory_iterator(folder, error)) {
     // Hidden files are editors' locks and copies.
-    if (entry.path().extension() == ".yaml" && !entry.path().filename().string().starts_with('.'))
+    if (entry.path().filename().string().starts_with('.'))
+      continue;
+    const std::string extension = entry.path().extension();
+    if (extension == ".yaml")
       files.push_back(entry.path());
+    else if (lowercase(extension) == ".yaml" || lowercase(extension) == ".yml")
+      log::warning("{} is not read; a drop-in's name ends in .yaml", entry.path().string());
   }
   if (error)
     throw InputError("cannot read {}: {}", folder.string(), error.message());

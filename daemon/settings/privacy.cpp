@@ -38,6 +38,23 @@ void takeSavedMasks(config::Config& config, const SavedTuning& saved) {
   }
 }
 
+SavedTuning::Settings masksToKeep(const SavedTuning::Settings& saved, const config::Config& files) {
+  const auto savedMasks = std::ranges::find(saved, "privacy.masks", &config::Setting::key);
+  if (savedMasks == saved.end())
+    return {};
+  const Polygons configured = PrivacySettings::of(files.privacy).masks;
+  Polygons masks = configured;
+  std::ranges::copy_if(parsePolygons(savedMasks->value), std::back_inserter(masks),
+                       [&](const Polygon& mask) { return std::ranges::count(configured, mask) == 0; });
+  if (masks == configured)
+    return {};
+  SavedTuning::Settings kept{*savedMasks};
+  kept.front().value = toString(masks);
+  std::ranges::copy_if(saved, std::back_inserter(kept),
+                       [](const config::Setting& setting) { return setting.key == "privacy.drawn_at"; });
+  return kept;
+}
+
 std::vector<config::Setting> withDrawingSize(std::vector<config::Setting> change, const StreamInfo& stream) {
   const auto has = [&](const char* key) {
     return std::ranges::count(change, key, &config::Setting::key) > 0;

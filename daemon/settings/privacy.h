@@ -23,6 +23,9 @@ void checkMasksFit(const config::Section& privacy, const StreamInfo& stream);
 /// For a command that otherwise leaves saved tuning aside.
 void takeSavedMasks(config::Config& config, const SavedTuning& saved);
 
+/// What stays of the saved tuning when the rest goes back to the files: its masks, on top of theirs.
+SavedTuning::Settings masksToKeep(const SavedTuning::Settings& saved, const config::Config& files);
+
 /// A live change. If it has masks, they were drawn on this stream, and it gets a setting that says so.
 std::vector<config::Setting> withDrawingSize(std::vector<config::Setting> change, const StreamInfo& stream);
 

@@ -1,6 +1,8 @@
 #include "daemon/settings/saved_tuning.h"
 
 #include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include <cerrno>
 #include <cstring>
@@ -29,6 +31,26 @@ void syncFolderOf(const std::string& path) {
     throw Error("cannot flush {} to the disk: {}", path, std::strerror(errno));
 }
 
+/// As under `sudo -E -u`. Nothing can have been saved there.
+bool isInAnothersClosedHome(const std::string& path) {
+  const char* home = std::getenv("HOME");
+  struct stat status {};
+  return home && path.starts_with(home) && stat(home, &status) == 0 && status.st_uid != geteuid() &&
+         access(home, X_OK) != 0;
+}
+
+/// Why a file that was not found may be there all the same. Empty if it is not.
+std::string obstacleTo(fs::path path, std::error_code error) {
+  while (!error && path.has_relative_path()) {
+    path = path.parent_path();
+    if (fs::exists(path, error))
+      break;
+    if (std::error_code absent; fs::is_symlink(path, absent))
+      return fmt::format("the link {} leads nowhere", path.string());
+  }
+  return error ? error.message() : "";
+}
+
 }  // namespace
 
 std::string stateFolder() {
@@ -49,12 +71,10 @@ SavedTuning::Settings SavedTuning::readFile(const std::string& path) {
   std::error_code error;
   if (fs::exists(path, error))
     return config::savedSettings(config::readDocument(path));
-  if (std::error_code ignored; error && fs::exists(stateFolder(), ignored))
-    throw InputError("cannot look for saved tuning in {}, which may hold privacy masks: {}", path,
-                     error.message());
-  // A state folder that is out of reach, as in another user's home, cannot have been saved in.
-  if (error)
+  if (error && isInAnothersClosedHome(path))
     log::warning("cannot look for saved tuning in {}: {}; going on without it", path, error.message());
+  else if (const std::string obstacle = obstacleTo(path, error); !obstacle.empty())
+    throw InputError("cannot look for saved tuning in {}, which may hold privacy masks: {}", path, obstacle);
   return {};
 }
 

@@ -186,7 +186,8 @@ void Controller::revert(Revert what) {
   Layers layers = layers_;
   layers.live.clear();
   if (what != Revert::Live)
-    layers.saved = what == Revert::LastSave ? layers.store.readPrevious() : Layers::Settings{};
+    layers.saved =
+        what == Revert::LastSave ? layers.store.readPrevious() : masksToKeep(layers.saved, layers.files);
   apply(layers);
   if (what == Revert::Live)
     return;

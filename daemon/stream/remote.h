@@ -95,7 +95,7 @@ public:
   enum class Revert {
     Live,         ///< Drops the changes since the last save.
     LastSave,     ///< Those, and the last save too. Doing it twice restores that save.
-    All,          ///< Goes back to the configuration's files; LastSave undoes it.
+    All,          ///< Goes back to the configuration's files, but keeps saved masks; LastSave undoes it.
     Calibration,  ///< Drops the service's own profile, and nothing else.
   };
   virtual void revert(Revert what) = 0;

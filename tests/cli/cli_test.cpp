@@ -277,6 +277,12 @@ TEST_F(Commands, CheckPlansWithNoDeviceAndWritesNothing) {
   EXPECT_EQ(ok("ls"), "cam.yaml\n");
 }
 
+TEST_F(Commands, ADropInThatIsNotReadIsNamed) {
+  write("cam.yaml", kCamera + kSink);
+  ok("mkdir cam.d && touch cam.d/masks.yml");
+  EXPECT_TRUE(holds(sh("ispd check cam.yaml").err, {"masks.yml is not read", ".yaml"}));
+}
+
 TEST_F(Commands, EveryExampleConfigurationPassesCheck) {
   int examples = 0;
   for (const auto& file : std::filesystem::directory_iterator(ISPD_EXAMPLES)) {

@@ -101,7 +101,7 @@ byId("undo").onchange = () => {
   const what = menu.value;
   menu.value = "";
   act("revert", {what}, () => (what === "all" ?
-    "Back at the configuration's files. \"Undo the last save\" brings the saved values back." :
+    "Back at the configuration's files, but for saved masks. \"Undo the last save\" brings the saved values back." :
     "The last save is undone. Undoing again restores it."));
 };
 byId("export").onclick = async () =>

@@ -105,6 +105,36 @@ TEST_F(Privacy, SavedMasksAreNeverLeftOut) {
   }
 }
 
+TEST_F(Privacy, NothingStartsWhileMasksMayBeOutOfReach) {
+  for (const char* link : {"state", "cam.d"}) {
+    // A disk that is not mounted, and a loop, which stops root too.
+    for (const char* target : {"disk/ispd", link}) {
+      std::filesystem::create_directory_symlink(target, folder / link);
+      EXPECT_TRUE(failsWith([&] { start(); }, {link, "may hold privacy masks"})) << target;
+      std::filesystem::remove(folder / link);
+    }
+  }
+}
+
+TEST_F(Privacy, GoingBackToTheFilesLiftsNoSavedMask) {
+  const auto hidden = [&] { return hiddenPixels(remote().watch({{View::Raw}})->next(30s)); };
+  const std::string yaml = "stages: []\nprivacy: {masks: [[[0.5, 0.5], [1, 0.5], [1, 1], [0.5, 1]]]}";
+  saveByHand("privacy.masks: " + kCornerMask + "\n  exposure.mode: manual");
+  start(yaml);
+  ASSERT_EQ(hidden(), 16 * 8);
+  remote().revert(Remote::Revert::All);
+  EXPECT_EQ(SavedTuning(folder / "state/tuning.yaml").read().size(), 1);
+  stop();
+  start(yaml);
+  EXPECT_EQ(hidden(), 2 * 16 * 8);
+
+  setMasks("[]");
+  remote().save();
+  remote().revert(Remote::Revert::All);
+  EXPECT_TRUE(SavedTuning(folder / "state/tuning.yaml").read().empty());
+  EXPECT_EQ(hidden(), 16 * 8);
+}
+
 TEST_F(Privacy, AStageMayStillBeNamedPrivacy) {
   const std::string chain = "stages: [{type: tone, name: privacy, gain: 1}]\n";
   EXPECT_TRUE(failsWith([&] { start(chain + "privacy: {masks: " + kCornerMask + "}"); }, {"masks"}));
