@@ -31,8 +31,8 @@ def nlm(search: int, channels: int = 1) -> float:
 
 
 EVERY_CHAIN = DEFECTS + DEVELOP + ROOTS + 1.5 * ADAPTIVE_TNR + SHARPEN
-DEFAULT_CHAIN = (EVERY_CHAIN - MHC + DIRECTIONAL + 2 * PYRAMID + LUCAS_KANADE / 16 + 1.25 * nlm(7)
-                 + nlm(7, 2) / 4 + LOCAL_TONE)
+DEFAULT_CHAIN = (EVERY_CHAIN - MHC + DIRECTIONAL + 2 * PYRAMID + LUCAS_KANADE / 16 + nlm(7)
+                 + (nlm(5) + nlm(5, 2)) / 4 + LOCAL_TONE)
 LOW_POWER_CHAIN = EVERY_CHAIN + nlm(5) + nlm(5, 2) / 4
 SUPERRES = PYRAMID + 2 * LUCAS_KANADE + 4 * SUPERRES_COLLECT + 4 * (SUPERRES_MERGE + 10 * SUPERRES_STEP)
 
@@ -56,6 +56,11 @@ TNR = Row("tnr", "threshold TNR, 4K NV12",
           "--size 3840x2160 --format NV12 --stages tnr --set tnr.mode=threshold --set tnr.motion=none "
           "--set tnr.sigma=5", 1.5 * THRESHOLD_TNR, "a copy")
 DEFAULT = Row("default", "default chain, 1080p RAW10 to NV12", "", DEFAULT_CHAIN)
+SUPER_RESOLUTION = Row("superres", "super-resolution, 540p to 1080p, with motion",
+                       "--size 960x540 --format NV12 --stages superres", SUPERRES, "OpenCV")
+LOW_POWER = Row("low power", "low-power chain, 1080p",
+                "-c config/low-power.yaml --size 1920x1080 --format SRGGB10P --out-format NV12",
+                LOW_POWER_CHAIN)
 
 ROWS = [
     Row("develop", "4K packed RAW10 to NV12: black, gains, MHC, matrix, tone",
@@ -68,9 +73,7 @@ ROWS = [
     nlm_row(5, 11),
     nlm_row(7, 21),
     Row("flow", "dense flow, 1080p", "--flow", PYRAMID + LUCAS_KANADE + FLOW_FIELD, "OpenCV"),
-    Row("superres", "super-resolution, 540p to 1080p, with motion",
-        "--size 960x540 --format NV12 --stages superres", SUPERRES, "OpenCV"),
+    SUPER_RESOLUTION,
     DEFAULT,
-    Row("low power", "low-power chain, 1080p",
-        "-c config/low-power.yaml --size 1920x1080 --format SRGGB10P --out-format NV12", LOW_POWER_CHAIN),
+    LOW_POWER,
 ]

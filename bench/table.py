@@ -142,9 +142,13 @@ def device_section(programs: Programs, backends: list[str], frames: Optional[int
     heads = ["work", *(f"{name} ms" for name in names), "bytes a pixel", "floor ms: bytes, operations",
              "peer ms", f"peer ÷ {names[0]}", "options of `ispd bench`"]
     print_table(heads, (row_cells(row, results[row], limits, peers.get(row.key)) for row in results))
-    print_table(["default chain, 1080p, host memory to host memory", *names],
-                [["frames a second", *(figure(result["fps"]) for result in results[DEFAULT])],
-                 ["ms for one frame", *(figure(result["latency_ms"]) for result in results[DEFAULT])]])
+    print_table(["default chain, 1080p", *names],
+                [["device ms, well lit and still",
+                  *(figure(result["still_device_ms"]) for result in results[DEFAULT])],
+                 ["frames a second, host to host",
+                  *(figure(result["fps"]) for result in results[DEFAULT])],
+                 ["ms for one frame, host to host",
+                  *(figure(result["latency_ms"]) for result in results[DEFAULT])]])
 
 
 def scaling_section(programs: Programs, backend: str) -> None:

@@ -74,6 +74,9 @@ void bench(const ChainOptions& chain, const BenchOptions& options) {
   report.frameMs = feeder.measure(length, Timing::Frame).medianMs(0);
   report.latencyMs = feeder.measure(length, Timing::Off).medianMs(0);
   report.fps = feeder.framesPerSecond(length);
+  const BenchInput still = makeBenchInput(subject.stream().format, BenchScene::LitAndStill);
+  report.stillFrameMs =
+      Feeder(pipeline, still, subject.stream().fps).measureSettled(length, Timing::Frame).medianMs(0);
   fmt::print("{}", options.json ? toJson(report) : toText(report));
 }
 

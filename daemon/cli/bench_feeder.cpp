@@ -34,6 +34,18 @@ PassTimes Feeder::measure(Length length, Timing timing) {
   return times;
 }
 
+PassTimes Feeder::measureSettled(Length length, Timing timing) {
+  constexpr int kSettlingFrames = 16;
+  refills_ = true;
+  pipeline_.setTiming(Timing::Off);
+  for (int frame = 0; frame < kSettlingFrames; ++frame) {
+    submit();
+    while (pipeline_.pending())
+      pipeline_.receive();
+  }
+  return measure(length, timing);
+}
+
 size_t Feeder::outputHash(uint64_t frames) {
   size_t hash = 0;
   oneByOne({frames}, Timing::Off, [&](const Result& result, Seconds) {
@@ -63,7 +75,9 @@ void Feeder::oneByOne(Length length, Timing timing, const Visitor& visit) {
 
 void Feeder::submit() {
   const std::span<uint8_t> buffer = pipeline_.inputBuffer();
-  if (filled_.insert(buffer.data()).second)
+  if (refills_)
+    std::ranges::copy(input_.frames[metadata_.sequence % input_.frames.size()], buffer.begin());
+  else if (filled_.insert(buffer.data()).second)
     std::ranges::copy(input_.frames[filled_.size() % input_.frames.size()], buffer.begin());
   pipeline_.submit(metadata_);
   ++metadata_.sequence;

@@ -31,6 +31,9 @@ public:
   /// Times frames one by one: each pass, the whole frame on the device, or with Timing::Off the latency from
   /// submitting a frame to having its result in host memory.
   PassTimes measure(Length length, Timing timing);
+  /// The same on the device, for a scene that has to last before it shows: it starts once the temporal
+  /// denoiser has settled, and every frame is copied in.
+  PassTimes measureSettled(Length length, Timing timing);
   size_t outputHash(uint64_t frames);
 
 private:
@@ -45,6 +48,7 @@ private:
   const BenchInput& input_;
   int64_t periodNs_;
   std::set<const uint8_t*> filled_;
+  bool refills_ = false;
   FrameMetadata metadata_;
 };
 

@@ -22,6 +22,11 @@ struct Pan {
 /// Each frame's offset in pixels. The frames repeat in a cycle, and no two have the same offset.
 constexpr std::array<Pan, 3> kPans{{{0, 0}, {6.4f, 2.3f}, {2.7f, 4.6f}}};
 
+/// A still scene needs more frames, or its noise would repeat too soon to average out.
+std::vector<Pan> pansOf(BenchScene scene) {
+  return scene == BenchScene::LitAndStill ? std::vector<Pan>(8) : std::vector(kPans.begin(), kPans.end());
+}
+
 /// The simulated camera is slow, so a larger frame repeats one of at most this size.
 constexpr Size kLargestView{960, 540};
 
@@ -45,15 +50,22 @@ Bytes tiled(const FrameView& view, const FrameFormat& format, Pan pan) {
   return frame;
 }
 
-BenchInput fromSimulatedCamera(const FrameFormat& format) {
+BenchInput fromSimulatedCamera(const FrameFormat& format, BenchScene scene) {
   const std::unique_ptr<Source> camera = createSource("simulated");
   camera->set("format", format.pixel.name);
   camera->set("size", toString(Size{std::min(roundUp(format.size.width, 4), kLargestView.width),
                                     std::min(roundUp(format.size.height, 2), kLargestView.height)}));
+  const bool lit = scene == BenchScene::LitAndStill;
+  camera->set("light", lit ? "600" : "5");
+  camera->set("gain", lit ? "1" : "64");
+  if (lit) {
+    camera->set("shake", "0");
+    camera->set("motion", "0");
+  }
   const StreamInfo stream = camera->open();
   BenchInput input{.sensor = stream.sensor};
   Bytes view(stream.format.byteSize());
-  for (const Pan pan : kPans) {
+  for (const Pan pan : pansOf(scene)) {
     camera->read(view);
     input.frames.push_back(tiled({&stream.format, view}, format, pan));
   }
@@ -72,11 +84,11 @@ std::vector<float> profile(int samples, int pixels, float start) {
 }
 
 /// A test pattern of crossed waves with noise, the same in every plane.
-Bytes noisyPicture(const FrameFormat& format, Pan pan, std::minstd_rand& random) {
+Bytes noisyPicture(const FrameFormat& format, Pan pan, float sigma, std::minstd_rand& random) {
   // Each row starts at a random offset in one noise table.
   constexpr size_t kNoiseStarts = 1 << 16;
   std::vector<float> noise(kNoiseStarts + format.planes().front().rowBytes + format.size.width);
-  std::normal_distribution<float> gaussian(0, 6);
+  std::normal_distribution<float> gaussian(0, sigma);
   std::ranges::generate(noise, [&] { return gaussian(random); });
 
   const int sampleBytes = format.pixel.packing == Packing::Word ? 2 : 1;
@@ -102,13 +114,13 @@ Bytes noisyPicture(const FrameFormat& format, Pan pan, std::minstd_rand& random)
 
 }  // namespace
 
-BenchInput makeBenchInput(const FrameFormat& format) {
+BenchInput makeBenchInput(const FrameFormat& format, BenchScene scene) {
   if (format.isRaw())
-    return fromSimulatedCamera(format);
+    return fromSimulatedCamera(format, scene);
   std::minstd_rand random;
   BenchInput input;
-  for (const Pan pan : kPans)
-    input.frames.push_back(noisyPicture(format, pan, random));
+  for (const Pan pan : pansOf(scene))
+    input.frames.push_back(noisyPicture(format, pan, scene == BenchScene::LitAndStill ? 1 : 6, random));
   return input;
 }
 

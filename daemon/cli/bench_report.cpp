@@ -45,6 +45,10 @@ OrderedJson tuningJson(const TunedPass& pass) {
           {"candidates", candidates}};
 }
 
+std::string frameText(double ms) {
+  return ms > 0 ? msText(ms) + " ms a frame" : "unknown";
+}
+
 std::string verdict(const BenchReport& report) {
   const std::string rate = fmt::format("{:.4g} fps", report.sourceFps.value());
   if (report.holdsRate())
@@ -59,10 +63,11 @@ std::string toText(const BenchReport& report) {
   return (report.tuned.empty() ? "" : tuningText(report.tuned)) + timingsText(report.timings) +
          fmt::format(
              "device time:   {}, with the passes launched together\n"
+             "well lit:      {}, when nothing moves; all else is for a dark scene that moves\n"
              "host to host:  {:.3f} ms for one frame, and {:.1f} frames a second when they overlap\n"
              "verdict:       {}\n",
-             report.frameMs > 0 ? msText(report.frameMs) + " ms a frame" : "unknown", report.latencyMs,
-             report.fps, verdict(report));
+             frameText(report.frameMs), frameText(report.stillFrameMs), report.latencyMs, report.fps,
+             verdict(report));
 }
 
 std::string toJson(const BenchReport& report) {
@@ -79,6 +84,7 @@ std::string toJson(const BenchReport& report) {
                    {"passes", passes},
                    {"passes_ms", msJson(timings.total.ms)},
                    {"device_ms", msJson(report.frameMs)},
+                   {"still_device_ms", msJson(report.stillFrameMs)},
                    {"bytes_per_pixel", timings.total.bytesPerPixel},
                    {"device_bytes", timings.deviceBytes},
                    {"latency_ms", report.latencyMs},

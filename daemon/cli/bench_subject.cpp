@@ -91,7 +91,7 @@ BenchSubject::BenchSubject(const ChainOptions& chain, bool flow) : flow_(flow) {
     }
   }
   stream_ = real ? *real : readInput(config_.source, format);
-  input_ = makeBenchInput(stream_.format);
+  input_ = makeBenchInput(stream_.format, BenchScene::DarkAndMoving);
   if (!real)
     stream_.sensor = input_.sensor;
   stream_.sensor = sensorProfileFor(config_.sensor, stream_);
