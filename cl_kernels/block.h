@@ -16,7 +16,8 @@ typedef struct {
 #define TILE_VECTORS (TILE_WIDTH / (4 * LANES))
 
 INLINE TilePos tile_pos(int quad, int row) {
-  const TilePos pos = {group_column() * TILE_WIDTH + 4 * quad, group_row() * TILE_HEIGHT + row, quad, row};
+  const TilePos pos = {group_column() * TILE_WIDTH + 4 * quad, group_row() * (PACK * TILE_HEIGHT) + row, quad,
+                       row};
   return pos;
 }
 
@@ -33,6 +34,13 @@ INLINE TilePos tile_pos(int quad, int row) {
 #define FOR_EACH_PIXEL(r, i) \
   UNROLLED (r, 2)            \
     UNROLLED (i, 4)
+
+INLINE Block zero_block() {
+  Block block;
+  FOR_EACH_PIXEL (r, i)
+    block.row[r].at[i] = zero_pixel();
+  return block;
+}
 
 INLINE PixelCoord pixel_coord(int x, int y, int r, int i) {
   const PixelCoord coord = {lane_columns(x + i), y + r, 2 * r + i % 2};
@@ -105,7 +113,15 @@ INLINE void store_chroma(const Pass* pass, Plane chroma, const Block* block, int
   }
 }
 
+// Averages the first channel down to the sampling of `plane`, as U would be.
+INLINE void store_averaged(const Pass* pass, Plane plane, Block block, int x, int y) {
+  FOR_EACH_PIXEL (r, i)
+    block.row[r].at[i].c[1] = block.row[r].at[i].c[0];
+  store_chroma(pass, plane, &block, x, y);
+}
+
 // `kept` gets the block as it is, where a conversion was fused although other passes read its source.
+// `dst_halved` gets the result's luma at half its size.
 INLINE void store_block(const Pass* pass, int x, int y, Block block) {
   const Layout layout = pass->dst.layout;
 #if HAS_KEPT
@@ -120,4 +136,7 @@ INLINE void store_block(const Pass* pass, int x, int y, Block block) {
   }
   if (pass->dst_chroma.layout.channels)
     store_chroma(pass, pass->dst_chroma, &block, x, y);
+#if HAS_DST_HALVED
+  store_averaged(pass, pass->dst_halved, block, x, y);
+#endif
 }

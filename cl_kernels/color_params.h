@@ -18,7 +18,8 @@ typedef struct {
   // By channel. The mean of roots is too low by (shot * light + read) / (light + lift), once squared.
   float shot[3];
   float read[3];
-  float floor_mean[3];  // What darkness averages to on a sensor that clips its noise at black; above 0.
+  float floor_mean[3];  // What darkness averages to on a sensor that clips its noise at black. All or none
+                        // are 0.
   float neutral_below;  // Colour fades out in squared light under this, where what is left of it is noise.
 } RootParams;
 

@@ -61,6 +61,15 @@ INLINE floatN corrected(Cursor here, int r, int i, uintN on_lattice, const Defec
   const floatN spread = ring.high[1] - ring.low[1], usual = 0.5f * (ring.high[1] + ring.low[1]);
   const floatN noise = NOISE_MARGIN * fast_sqrt(params->shot * larger(usual, 0.0f) + params->read);
 
+  // In texture, the half that a focus pixel did see says more than its neighbours.
+  const floatN doubled = clamped(2.0f * centre, ring.low[1], ring.high[1]);
+  const floatN kept = on_lattice != 0u && centre < ring.high[1] * DIM_SHARE ? doubled : centre;
+  // Hardly any pixel passes even these margins, which leave out the detail.
+  const floatN beyond = larger(centre - ring.high[1] - params->caution * spread,
+                               ring.low[1] - centre - params->caution * DEAD_CAUTION * spread);
+  if (!any_lane(beyond > params->caution * noise))
+    return kept;
+
   // How far the pixels that touch it rise above, and fall below, others of their colour.
   const Extremes corners = CORNERS(1, 1);
   floatN rise = SLOPE_CAUTION * (corners.high[0] - corners.low[0]), fall = rise;
@@ -85,9 +94,6 @@ INLINE floatN corrected(Cursor here, int r, int i, uintN on_lattice, const Defec
   const floatN hot = centre - smaller(ring.high[0] + bright, ring.high[1] + PAIR_CAUTION * bright);
   const floatN dead = larger(ring.low[0] - dark, ring.low[1] - PAIR_CAUTION * dark) - centre;
   const floatN excess = centre < DIM_SHARE * usual ? larger(hot, dead) : hot;
-  // In texture, the half that a focus pixel did see says more than its neighbours.
-  const floatN doubled = clamped(2.0f * centre, ring.low[1], ring.high[1]);
-  const floatN kept = on_lattice != 0u && centre < ring.high[1] * DIM_SHARE ? doubled : centre;
   return excess > params->caution * noise ? usual : kept;
 }
 

@@ -6,6 +6,7 @@ enum {
   // Each row is sampled in this many runs of quads, or as many as fit.
   PATTERN_RUNS = 8,
   RUN_QUADS = 16,
+  LATTICE_TURNS = 4,
   // The row noise's variance is one of a series that halves, and ends in 0.
   ROW_VARIANCES = 16,
   COST_UNIT = 256,
@@ -22,6 +23,7 @@ enum { LEVEL_LEVEL, LEVEL_GAP, LEVEL_ONE, ONE_ONE, ONE_GAP, GREEN_SUMS };
 typedef struct {
   float shot;  // A sample's variance is shot * level + read.
   float read;
+  float blank;         // Pixels under this are zeros, as under a privacy mask.
   float caution;       // A factor on every margin for a defect.
   float most_row;      // The first of the row noise's variances.
   float kept_step;     // What `usual_step` keeps of the frame before: 0 on a clip's first frame.
@@ -29,6 +31,7 @@ typedef struct {
   int row_noise;       // Whether to correct each of these.
   int green_imbalance;
   int focus_pixels;
+  int lattice_turn;  // Which pairs of rows look for focus pixels, or -1 for all.
 } DefectsParams;
 
 // A row is compared with the one two below it, which has the same colours.

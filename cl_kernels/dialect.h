@@ -3,7 +3,7 @@
 // A kernel may raise this, to trade registers for work-items that hide each other's waits.
 #define RESIDENT_ITEMS 0
 
-#ifdef __CUDACC_RTC__
+#ifdef __CUDACC__
 
 typedef unsigned char uchar;
 typedef unsigned short ushort;
@@ -20,6 +20,7 @@ typedef unsigned int uint;
 #define group_column() ((int)blockIdx.x)
 #define group_row() ((int)blockIdx.y)
 #define group_barrier() __syncthreads()
+#define forget_tile() asm volatile("" ::: "memory")
 
 #define as_float __uint_as_float
 #define as_uint __float_as_uint
@@ -31,7 +32,14 @@ typedef unsigned int uint;
 
 #else
 
-#define KERNEL __kernel __attribute__((reqd_work_group_size(GROUP_ITEMS, 1, 1)))
+#ifdef __AMDGCN__
+// With more, a SIMD of GCN would hold one wave, and nothing would hide its waits.
+#define REGISTER_LIMIT __attribute__((amdgpu_num_vgpr(128)))
+#else
+#define REGISTER_LIMIT
+#endif
+
+#define KERNEL __kernel __attribute__((reqd_work_group_size(GROUP_ITEMS, 1, 1))) REGISTER_LIMIT
 #define INLINE static inline __attribute__((always_inline))
 #define OUT_OF_LINE static __attribute__((noinline))
 #define GLOBAL __global
@@ -48,10 +56,17 @@ typedef unsigned int uint;
 #define group_barrier() barrier(CLK_LOCAL_MEM_FENCE)
 #endif
 
+// Makes the compiler read local memory again, where it would keep the values in registers.
+#define forget_tile() mem_fence(CLK_LOCAL_MEM_FENCE)
+
 #define make_uint2 (uint2)
 #define make_uint4 (uint4)
 #define make_float4 (float4)
 
+#endif
+
+#if defined(__CUDACC__) || defined(__NV_CL_C_VERSION)
+#define HAS_PTX
 #endif
 
 // Arrays stay in registers only while every index is a constant, so loops over them are unrolled. A plain
@@ -97,3 +112,27 @@ typedef unsigned int uint;
 
 // Deals `count` jobs out among the work-group's items.
 #define STRIDED_FOR(i, count) ROLLED for (int i = item_index(); i < (count); i += GROUP_ITEMS)
+
+// Whether `holds` is true in any of the work-group's items, which must all ask. `votes` is for one use.
+#if GROUP_ITEMS == 1
+#define any_item(holds, votes) (holds)
+#elif defined(__CUDACC__)
+#define any_item(holds, votes) __syncthreads_or(holds)
+#else
+INLINE bool any_item(bool holds, LOCAL int* votes) {
+  if (item_index() == 0)
+    *votes = 0;
+  group_barrier();
+  if (holds)
+    atomic_or(votes, 1);
+  group_barrier();
+  return *votes;
+}
+#endif
+
+// A lone item needs no lock, which on a CPU costs more than the work around it.
+#if GROUP_ITEMS == 1
+#define local_add(place, value) (*(place) += (value))
+#else
+#define local_add atomic_add
+#endif

@@ -45,7 +45,7 @@ typedef struct {
 } Runs;
 
 typedef struct {
-  Weighted samples[TERMS][SAMPLES];
+  float samples[TERMS][2][SAMPLES];
   Weighted runs[TERMS][PATTERN_RUNS];
   int starts[PATTERN_RUNS];  // Each run's first quad.
   Step steps[4];
@@ -58,57 +58,61 @@ typedef struct {
   uint masks[2][RUN_QUADS + 1][2];
 } Work;
 
-INLINE float squared(float x) {
-  return x * x;
-}
+#define squared(x) ((x) * (x))
 
-INLINE float variance_at(const DefectsParams* params, float level) {
-  return params->shot * fmax(level, 0.0f) + params->read;
+INLINE floatN variance_at(const DefectsParams* params, floatN level) {
+  return params->shot * larger(level, 0.0f) + params->read;
 }
 
 INLINE int first_quad(Runs runs, int run) {
   return run * RUN_QUADS + (2 * run + 1) * runs.spare_quads / (2 * runs.count);
 }
 
+INLINE intN is_blank(const floatN* quad, const DefectsParams* params) {
+  return larger(larger(quad[0], quad[1]), larger(quad[2], quad[3])) < params->blank;
+}
+
 // Row noise moves all four pixels alike. Whatever else varies is texture, and lowers the weight.
-INLINE Weighted step_between(const float* a, const float* b, const DefectsParams* params) {
-  float step = 0.0f, level = 0.0f, peak = 0.0f, colour = 0.0f, texture = 0.0f;
+INLINE void step_between(const floatN* a, const floatN* b, bool exists, const DefectsParams* params,
+                         floatN pair[2]) {
+  floatN step = 0.0f, level = 0.0f, peak = 0.0f, colour = 0.0f, texture = 0.0f;
   UNROLLED (i, 4) {
     step += 0.25f * (b[i] - a[i]);
     level += 0.125f * (a[i] + b[i]);
-    peak = fmax(peak, fmax(a[i], b[i]));
+    peak = larger(peak, larger(a[i], b[i]));
     colour += i % 2 ? a[i] - b[i] : b[i] - a[i];
   }
   UNROLLED (i, 2)
     texture += squared(a[i] - a[i + 2]) + squared(b[i] - b[i + 2]);
-  const float noise = variance_at(params, level);
-  const float excess = fmax(0.125f * (texture + squared(colour)) - 2.5f * noise, 0.0f);
-  const bool usable = peak < NEAR_WHITE && squared(step) < squared(MOST_STEP) * noise;
-  const float weight = usable ? reciprocal(0.5f * noise + TEXTURE_CAUTION * excess) : 0.0f;
-  const Weighted result = {weight, weight * step};
-  return result;
+  const floatN noise = variance_at(params, level);
+  const floatN excess = larger(0.125f * (texture + squared(colour)) - 2.5f * noise, 0.0f);
+  const intN usable = peak < NEAR_WHITE && squared(step) < squared(MOST_STEP) * noise &&
+                      !is_blank(a, params) && !is_blank(b, params);
+  pair[0] =
+      usable ? (exists ? 1.0f : 0.0f) * reciprocal(0.5f * noise + TEXTURE_CAUTION * excess) : (floatN)0.0f;
+  pair[1] = pair[0] * step;
 }
 
 // Half of what the first row's green has over the second's, against their mean. One green of each row
 // is compared with the four that touch it, so slopes and curves cancel.
-INLINE void compare_greens(float rows[6][4], const DefectsParams* params, float* sums) {
-  float half_gap = 0.0f, level = 0.0f, texture = 0.0f, peak = 0.0f;
+INLINE void compare_greens(floatN rows[6][4], const DefectsParams* params, floatN* sums) {
+  floatN half_gap = 0.0f, level = 0.0f, texture = 0.0f, peak = 0.0f;
   UNROLLED (r, 2) {
     const int x = 1 + (r ^ GREEN_FIRST), y = 2 + r;
-    const float around =
+    const floatN around =
         0.25f * (rows[y - 1][x - 1] + rows[y - 1][x + 1] + rows[y + 1][x - 1] + rows[y + 1][x + 1]);
     UNROLLED (k, 4)
       texture += squared(rows[y - 1 + k / 2 * 2][x - 1 + k % 2 * 2] - around) * (1.0f / 6);
     half_gap += (r ? -0.25f : 0.25f) * (rows[y][x] - around);
     level += 0.25f * (rows[y][x] + around);
-    peak = fmax(peak, fmax(rows[y][x], around));
+    peak = larger(peak, larger(rows[y][x], around));
   }
-  const float noise = variance_at(params, level);
-  const float variance = 0.25f * noise + fmax(texture - 2.0f * noise, 0.0f);
-  const bool usable =
-      level > 0.0f && peak < NEAR_WHITE && fabs(half_gap) < MOST_IMBALANCE * level + 3.0f * fast_sqrt(noise);
-  const float precision =
-      usable ? squared(GREEN_DEVIATION) / (variance + squared(GREEN_DEVIATION * level)) : 0.0f;
+  const floatN noise = variance_at(params, level);
+  const floatN variance = 0.25f * noise + larger(texture - 2.0f * noise, 0.0f);
+  const intN usable = level > 0.0f && peak < NEAR_WHITE &&
+                      magnitude(half_gap) < MOST_IMBALANCE * level + 3.0f * fast_sqrt(noise);
+  const floatN precision =
+      usable ? squared(GREEN_DEVIATION) / (variance + squared(GREEN_DEVIATION * level)) : (floatN)0.0f;
   const float one = green_offset_unit(params);
   sums[LEVEL_LEVEL] = precision * level * level;
   sums[LEVEL_GAP] = precision * level * half_gap;
@@ -118,39 +122,36 @@ INLINE void compare_greens(float rows[6][4], const DefectsParams* params, float*
 }
 
 // A line is no darker than its neighbours along it, so it sets no byte.
-INLINE uint dim_pixels(const float* above, const float* row, const float* below,
-                       const DefectsParams* params) {
-  uint bytes = 0;
+INLINE uintN dim_pixels(const floatN* above, const floatN* row, const floatN* below,
+                        const DefectsParams* params) {
+  uintN bytes = 0;
   UNROLLED (i, 4) {
-    const float around = fmin(row[i ^ 2], 0.5f * (above[i] + below[i]));
-    const bool lit = around > 0.0f && squared(around) > 4.0f * params->read;
-    bytes |= lit && row[i] < FOCUS_SHARE * around ? 1u << 8 * i : 0u;
+    const floatN around = smaller(row[i ^ 2], 0.5f * (above[i] + below[i]));
+    const intN lit = around > 0.0f && squared(around) > 4.0f * params->read;
+    bytes |= lit && row[i] < FOCUS_SHARE * around ? (uintN)(1u << 8 * i) : (uintN)0u;
   }
   return bytes;
 }
 
 INLINE void take_sample(const Pass* pass, int x, int y, const DefectsParams* params, LOCAL Work* work,
                         int index) {
-  float rows[6][4];
+  floatN rows[6][4];
   UNROLLED (k, 3) {
     const Block block = load_block(pass, x, y + 2 * k - 2, BORDER_REFLECT101);
     FOR_EACH_PIXEL (r, i)
       rows[2 * k + r][i] = block.row[r].at[i].c[0];
   }
-  const Weighted nothing = {0.0f, 0.0f};
+  floatN terms[2 * TERMS] = {0.0f};
   UNROLLED (r, 2) {
-    const bool has_above = y >= 2, has_below = y + r + 2 < pass->src.at.height;
-    work->samples[STEP_INTO + r][index] = has_above ? step_between(rows[r], rows[r + 2], params) : nothing;
-    work->samples[STEP_OUT + r][index] = has_below ? step_between(rows[r + 2], rows[r + 4], params) : nothing;
-    work->dim[r][index] = dim_pixels(rows[r], rows[r + 2], rows[r + 4], params);
+    step_between(rows[r], rows[r + 2], y >= 2, params, terms + 2 * (STEP_INTO + r));
+    step_between(rows[r + 2], rows[r + 4], y + r + 2 < pass->src.at.height, params,
+                 terms + 2 * (STEP_OUT + r));
+    *(LOCAL loose_uintN*)&work->dim[r][index] = dim_pixels(rows[r], rows[r + 2], rows[r + 4], params);
   }
-  float sums[2 * (TERMS - GREENS)] = {0.0f};
   if (MOSAIC)
-    compare_greens(rows, params, sums);
-  UNROLLED (k, TERMS - GREENS) {
-    const Weighted pair = {sums[2 * k], sums[2 * k + 1]};
-    work->samples[GREENS + k][index] = pair;
-  }
+    compare_greens(rows, params, terms + 2 * GREENS);
+  UNROLLED (k, 2 * TERMS)
+    *(LOCAL loose_floatN*)&work->samples[k / 2][k % 2][index] = terms[k];
 }
 
 // Row noise is the same in every run. Runs that disagree by more than their noise show the scene.
@@ -160,7 +161,7 @@ INLINE Step step_of_row(LOCAL const Weighted* runs, int count) {
     weight += runs[run].weight;
     sum += runs[run].sum;
   }
-  const float variance = reciprocal(weight + 1.0f / UNKNOWN_VARIANCE), mean = sum * variance;
+  const float variance = OF_ONE(reciprocal, weight + 1.0f / UNKNOWN_VARIANCE), mean = sum * variance;
   UP_TO (run, count, PATTERN_RUNS)
     scatter += squared(runs[run].sum - mean * runs[run].weight) / fmax(runs[run].weight, 1.0f);
   const Step step = {mean, variance, variance * fmax(scatter / fmax(count - 1.0f, 1.0f) - 2.0f, 0.0f)};
@@ -170,8 +171,9 @@ INLINE Step step_of_row(LOCAL const Weighted* runs, int count) {
 // Twice the negative log-likelihood of an error, against that with no row noise. Outliers are the scene's.
 INLINE int cost_of(float error, float variance, float of_rows) {
   const float outlier = 12.0f, total = variance + of_rows;
-  return (int)(COST_UNIT * (0.6931472f * fast_log2(total / variance) + fmin(squared(error) / total, outlier) -
-                            fmin(squared(error) / variance, outlier)));
+  return (int)(COST_UNIT *
+               (0.6931472f * OF_ONE(fast_log2, total / variance) + fmin(squared(error) / total, outlier) -
+                fmin(squared(error) / variance, outlier)));
 }
 
 INLINE void add_row_costs(LOCAL const Work* work, const DefectsParams* params, GLOBAL PatternTotals* totals) {
@@ -211,6 +213,11 @@ INLINE void add_greens(LOCAL const Work* work, Runs runs, const Plane plane, int
   }
 }
 
+// A lattice does not change, so once a clip is under way the rows take turns at the search.
+INLINE bool seeks_lattice(const DefectsParams* params) {
+  return params->lattice_turn < 0 || group_column() % LATTICE_TURNS == params->lattice_turn;
+}
+
 // Tries each quad of each period. Focus pixels are dim time after time, where texture is so by chance.
 INLINE void try_lattices(LOCAL Work* work, Runs runs) {
   STRIDED_FOR (job, RUN_QUADS * (RUN_QUADS + 1)) {
@@ -222,7 +229,7 @@ INLINE void try_lattices(LOCAL Work* work, Runs runs) {
       continue;
     int firsts[PATTERN_RUNS], tries = 0;
     UNROLLED (run, PATTERN_RUNS) {
-      const int start = work->starts[run], first = quad - start + quotient(start, period) * period;
+      const int start = work->starts[run], first = quad - start + LANE(quotient(start, period), 0) * period;
       firsts[run] = run >= runs.count ? RUN_QUADS : first < 0 ? first + period : first;
     }
     uint hits = 0, mask = 0;
@@ -234,8 +241,8 @@ INLINE void try_lattices(LOCAL Work* work, Runs runs) {
       }
     }
     const float chance = fmin(fmax(work->dim_count[r] / (4.0f * RUN_QUADS * runs.count), 0.02f), 0.5f);
-    const float for_hit = fast_log2(FOCUS_SEEN / chance),
-                for_miss = fast_log2((1.0f - FOCUS_SEEN) / (1.0f - chance));
+    const float for_hit = OF_ONE(fast_log2, FOCUS_SEEN / chance),
+                for_miss = OF_ONE(fast_log2, (1.0f - FOCUS_SEEN) / (1.0f - chance));
     LOCAL const RowMeasurement* earlier = &work->earlier[r];
     const uint known = earlier->focus_period == period ? earlier->focus_mask[quad / 8] >> quad % 8 * 4 : 0u;
     float proof = 0.0f;
@@ -247,34 +254,36 @@ INLINE void try_lattices(LOCAL Work* work, Runs runs) {
       mask |= excess > 0.0f ? 1u << i : 0u;
     }
     if (mask) {
-      atomic_add(&work->proof[r][period], 1 + (int)proof);
-      atomic_add(&work->masks[r][period][quad / 8], mask << quad % 8 * 4);
+      local_add(&work->proof[r][period], 1 + (int)proof);
+      local_add(&work->masks[r][period][quad / 8], mask << quad % 8 * 4);
     }
   }
 }
 
-INLINE RowMeasurement measurement_of(LOCAL const Work* work, int r, const DefectsParams* params) {
+INLINE void write_row(LOCAL const Work* work, int r, const DefectsParams* params,
+                      GLOBAL RowMeasurement* row) {
   int period = 0, most = 0;
   UNROLLED (other, RUN_QUADS + 1) {
     period = work->proof[r][other] > most ? other : period;
     most = max(most, work->proof[r][other]);
   }
-  const Step step = work->steps[STEP_OUT + r];
-  const RowMeasurement row = {step.value,
-                              step.noise_variance,
-                              step.scene_variance,
-                              blend(step.value, work->earlier[r].usual_step, params->kept_step),
-                              work->earlier[r].usual_step,
-                              period,
-                              {work->masks[r][period][0], work->masks[r][period][1]}};
-  return row;
+  LOCAL const Step* step = &work->steps[STEP_OUT + r];
+  LOCAL const RowMeasurement* earlier = &work->earlier[r];
+  row->step = step->value;
+  row->noise_variance = step->noise_variance;
+  row->scene_variance = step->scene_variance;
+  row->usual_step = step->value + params->kept_step * (earlier->usual_step - step->value);
+  row->earlier_step = earlier->usual_step;
+  row->focus_period = seeks_lattice(params) ? period : earlier->focus_period;
+  UNROLLED (k, 2)
+    row->focus_mask[k] = seeks_lattice(params) ? work->masks[r][period][k] : earlier->focus_mask[k];
 }
 
 KERNEL void find_patterns(PASS_ARGUMENTS, DefectsParams params) {
   const Pass pass = OPEN_PASS;
   LOCAL_ARRAY Work work;
   const int y = 2 * group_column(), quads = pass.src.at.width / 4;
-  const int count = clamped_index(quads / RUN_QUADS - 1, PATTERN_RUNS) + 1;
+  const int count = min(max(quads / RUN_QUADS, 1), (int)PATTERN_RUNS);
   const Runs runs = {count, max(quads - count * RUN_QUADS, 0)};
 
   STRIDED_FOR (job, 2 * (RUN_QUADS + 1)) {
@@ -283,15 +292,21 @@ KERNEL void find_patterns(PASS_ARGUMENTS, DefectsParams params) {
     work.masks[r][period][0] = work.masks[r][period][1] = 0;
     if (period == 0) {
       GLOBAL const RowMeasurement* earlier = (GLOBAL const RowMeasurement*)pass.earlier_rows.bytes;
-      const RowMeasurement none = {0.0f};
-      work.earlier[r] = params.kept_step > 0.0f ? earlier[y + r] : none;
+      const bool known = params.kept_step > 0.0f;
+      work.earlier[r].usual_step = known ? earlier[y + r].usual_step : 0.0f;
+      work.earlier[r].focus_period = known ? earlier[y + r].focus_period : 0;
+      UNROLLED (k, 2)
+        work.earlier[r].focus_mask[k] = known ? earlier[y + r].focus_mask[k] : 0u;
       work.dim_count[r] = 0;
     }
   }
   STRIDED_FOR (run, PATTERN_RUNS)
     work.starts[run] = first_quad(runs, run);
-  STRIDED_FOR (job, runs.count * RUN_QUADS)
-    take_sample(&pass, 4 * (first_quad(runs, job / RUN_QUADS) + job % RUN_QUADS), y, &params, &work, job);
+  STRIDED_FOR (job, runs.count * RUN_QUADS / LANES) {
+    const int index = job * LANES;
+    take_sample(&pass, 4 * (first_quad(runs, index / RUN_QUADS) + index % RUN_QUADS), y, &params, &work,
+                index);
+  }
   group_barrier();
 
   STRIDED_FOR (job, (TERMS + 2) * PATTERN_RUNS) {
@@ -300,16 +315,16 @@ KERNEL void find_patterns(PASS_ARGUMENTS, DefectsParams params) {
       Weighted total = {0.0f, 0.0f};
       UNROLLED (k, RUN_QUADS) {
         // Starting at different samples keeps the items out of each other's banks.
-        const Weighted sample = work.samples[term][run * RUN_QUADS + (k + job) % RUN_QUADS];
-        total.weight += sample.weight;
-        total.sum += sample.sum;
+        const int index = run * RUN_QUADS + (GROUP_ITEMS > 1 ? (k + job) % RUN_QUADS : k);
+        total.weight += work.samples[term][0][index];
+        total.sum += work.samples[term][1][index];
       }
       work.runs[term][run] = total;
     } else if (run < runs.count) {
       uint bytes = 0;
       UNROLLED (k, RUN_QUADS)
         bytes += work.dim[term - TERMS][run * RUN_QUADS + k];
-      atomic_add(&work.dim_count[term - TERMS], (int)(bytes * 0x01010101u >> 24));
+      local_add(&work.dim_count[term - TERMS], (int)(bytes * 0x01010101u >> 24));
     }
   }
   group_barrier();
@@ -318,10 +333,11 @@ KERNEL void find_patterns(PASS_ARGUMENTS, DefectsParams params) {
   STRIDED_FOR (term, GREENS)
     work.steps[term] = step_of_row(work.runs[term], runs.count);
   add_greens(&work, runs, pass.src, y, totals);
-  try_lattices(&work, runs);
+  if (seeks_lattice(&params))
+    try_lattices(&work, runs);
   group_barrier();
 
   add_row_costs(&work, &params, totals);
   STRIDED_FOR (r, 2)
-    ((GLOBAL RowMeasurement*)pass.rows.bytes)[y + r] = measurement_of(&work, r, &params);
+    write_row(&work, r, &params, (GLOBAL RowMeasurement*)pass.rows.bytes + y + r);
 }

@@ -3,6 +3,7 @@
 // Real motion goes on, and noise does not, so more proof is needed where `before` has none.
 
 #include "cell_match.h"
+#include "flow_marks.h"
 #include "motion_params.h"
 
 #define NEAR_RADIUS 2
@@ -14,23 +15,18 @@ INLINE floatN explained(const Pass* pass, Point cell, const FlowGateParams* para
   const CellMatch moved =
       match_cell(pass, cell, vector.c[0] * (1.0f / params->pixel), vector.c[1] * (1.0f / params->pixel),
                  params->to_scale, params->to_offset);
+  Pixel from[2][4], to[2][4];
+  gather_window(pass->from, 2 * point_columns(cell), 2 * cell.y, 2, 2, from);
+  gather_window(pass->to, 2 * point_columns(cell), 2 * cell.y, 2, 2, to);
   floatN sum = 0.0f;
   UNROLLED (k, 4) {
-    const intN x = 2 * point_columns(cell) + k % 2, y = 2 * cell.y + k / 2;
-    const floatN still = gather_in_row(pass->to, x, y).c[0] * params->to_scale + params->to_offset -
-                         gather_in_row(pass->from, x, y).c[0];
+    const floatN still =
+        to[k / 2][k % 2].c[0] * params->to_scale + params->to_offset - from[k / 2][k % 2].c[0];
     sum += still * still - moved.residual[k] * moved.residual[k];
   }
   const intN x = point_columns(cell);
   const int width = cell.y >= 0 && cell.y < pass->src.at.height ? pass->src.at.width : 0;
   return x >= 0 && x < width ? sum : (floatN)0.0f;
-}
-
-INLINE floatN line_sum(LOCAL const float* layers, int layer, Point cell, int radius, int dx, int dy) {
-  floatN sum = 0.0f;
-  UP_TO (i, 2 * radius + 1, 2 * HALO + 1)
-    sum += layer_at(layers, layer, cell, (i - radius) * dx, (i - radius) * dy);
-  return sum;
 }
 
 // From 0 to 1, by how many of some cells around this one moved.
@@ -47,6 +43,9 @@ INLINE floatN moved_before(const Pass* pass, Point cell) {
 KERNEL void flow_gate(PASS_ARGUMENTS, FlowGateParams params) {
   const Pass pass = OPEN_PASS;
   DECLARE_LAYERS(layers);
+  LOCAL_ARRAY int votes;
+  if (cleared_as_still(&pass, &votes))
+    return;
   FOR_EACH_POINT (cell, pass.dst, HALO)
     set_layer(layers, EXPLAINED, cell, explained(&pass, cell, &params));
   group_barrier();

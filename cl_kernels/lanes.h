@@ -15,13 +15,15 @@ typedef uint uintN;
 #define to_intN(value) ((int)(value))
 #define to_uintN(value) ((uint)(value))
 
+#if GROUP_ITEMS > 1
 #define smaller fmin
 #define larger fmax
+#endif
 #define magnitude fabs
 #define round_down floor
-#define rough_exp2 fast_exp2
+#define any_lane(holds) (holds)
 
-#if defined(__CUDACC_RTC__) || defined(__NV_CL_C_VERSION)
+#ifdef HAS_PTX
 
 // NVIDIA's OpenCL wraps each of these in three more instructions for denormals, whatever its options say.
 #define FROM_PTX(name, instruction)                                \
@@ -77,15 +79,17 @@ typedef WIDE(uint, LANES) uintN;
 #define to_intN(value) __builtin_convertvector(value, intN)
 #define to_uintN(value) __builtin_convertvector(value, uintN)
 
+INLINE bool any_lane(intN holds) {
+#if LANES == 16
+  const int8 eight = holds.lo | holds.hi;
+#else
+  const int8 eight = holds;
+#endif
+  const long2 two = as_long2(eight.lo | eight.hi);
+  return two.x | two.y;
+}
+
 // A CPU runtime's own maths is exact in every corner, and several times slower than these.
-
-INLINE floatN smaller(floatN a, floatN b) {
-  return a < b ? a : b;
-}
-
-INLINE floatN larger(floatN a, floatN b) {
-  return a > b ? a : b;
-}
 
 INLINE floatN magnitude(floatN x) {
   return as_floatN(as_uintN(x) & 0x7fffffffu);
@@ -98,18 +102,11 @@ INLINE floatN round_down(floatN x) {
 
 // For x under 128; good to 1 part in 10,000.
 INLINE floatN fast_exp2(floatN x) {
-  x = larger(x, -126.0f);
+  x = x > -126.0f ? x : (floatN)-126.0f;
   const floatN rounded = x + 12582912.0f;
   const floatN rest = x - (rounded - 12582912.0f);
   const floatN power = 1.0f + rest * (0.6932829f + rest * (0.2422110f + rest * 0.0550089f));
   return as_floatN(as_uintN(power) + (as_uintN(rounded) << 23));
-}
-
-// Good to 1%, for weights. Read as a float, an integer is a chord of the exponential; this averages two
-// chords half a step apart.
-INLINE floatN rough_exp2(floatN x) {
-  const uintN bits = as_uintN(to_intN(larger(x, -100.0f) * 8388608.0f + 125.946f * 8388608.0f));
-  return as_floatN(bits) + 0.70710678f * as_floatN(bits + 0x400000u);
 }
 
 // For x above 0; good to 0.0002.
@@ -129,7 +126,23 @@ INLINE floatN sample_to_float(uintN sample) {
 
 #endif
 
+// On a CPU, fmin() and fmax() take three instructions, to get NaNs right.
+#if LANES > 1 || GROUP_ITEMS == 1
+
+INLINE floatN smaller(floatN a, floatN b) {
+  return a < b ? a : b;
+}
+
+INLINE floatN larger(floatN a, floatN b) {
+  return a > b ? a : b;
+}
+
+#endif
+
 #define FOR_EACH_LANE(lane) UNROLLED (lane, LANES)
+
+// A function of lanes, on one float.
+#define OF_ONE(function, x) LANE(function((floatN)(x)), 0)
 
 // Rounds a value from 0 to 65535 to the nearest whole one.
 INLINE uintN float_to_sample(floatN value) {
@@ -141,7 +154,12 @@ INLINE floatN clamped(floatN x, floatN low, floatN high) {
 }
 
 INLINE floatN saturated(floatN x) {
+#ifdef HAS_PTX
+  asm("cvt.ftz.sat.f32.f32 %0, %1;" : "=f"(x) : "f"(x));
+  return x;
+#else
   return clamped(x, 0.0f, 1.0f);
+#endif
 }
 
 #ifndef saturated_mad

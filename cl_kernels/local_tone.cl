@@ -12,18 +12,16 @@ INLINE Pixel local_tone(Pixel pixel, PixelCoord coord, const LocalToneParams* pa
   const intN bin = to_intN(depth);
   const intN column = clamped_index(to_intN(across), params->columns - 1);
   const intN row = clamped_index(to_intN(down), params->rows - 1);
-  floatN corners[4];
-  Plane samples = grid;
-  samples.at.decode_scale = 1.0f;
-  samples.at.decode_bias = -0.0f;
+  const floatN right = across - to_floatN(column), below = down - to_floatN(row);
+  uintN corners[4];
+  gather_words(grid.bytes, row * grid.at.stride + (column * TONE_BINS + bin) * 16, corners);
+  floatN stops[2] = {0.0f, 0.0f};
   UNROLLED (k, 4) {
-    const Pixel pair = gather_pixel(samples, (column + k % 2) * TONE_BINS + bin, row + k / 2);
-    corners[k] = blend(pair.c[0], pair.c[1], depth - to_floatN(bin));
+    const floatN weight = (k % 2 ? right : 1.0f - right) * (k / 2 ? below : 1.0f - below);
+    UNROLLED (next, 2)
+      stops[next] += weight * sample_to_float(bit_field(&corners[k], 16 * next, 16));
   }
-  const floatN share = across - to_floatN(column);
-  const floatN gain =
-      fast_exp2(grid.at.decode_scale * blend(blend(corners[0], corners[1], share),
-                                             blend(corners[2], corners[3], share), down - to_floatN(row)));
+  const floatN gain = fast_exp2(grid.at.decode_scale * blend(stops[0], stops[1], depth - to_floatN(bin)));
   UNROLLED (c, 3)
     pixel.c[c] *= gain;
   return pixel;

@@ -1,7 +1,8 @@
 #pragma once
 
 // The parameters of local tone mapping. Its grid has nodes on the picture's corners and evenly between, and
-// each node has a gain for each of TONE_BINS brightnesses, from white down.
+// each node has a gain for each of TONE_BINS brightnesses, from white down. So that a pixel needs one load,
+// it is stored cell by cell and then bin by bin, as four words: each corner's gain for that bin and the next.
 
 enum { TONE_BINS = 16 };
 

@@ -6,6 +6,7 @@
 // step uses up REACH cells of the halo, so tiles give exactly what the whole frame would.
 
 #include "cell_match.h"
+#include "flow_marks.h"
 #include "median.h"
 #include "motion_params.h"
 
@@ -67,21 +68,17 @@ INLINE void load_neighbourhood(Plane plane, Point cell, floatN pixels[4][4]) {
 // The usual form, with the gradients of `from`, for two pictures that are equally noisy.
 INLINE CellMatch match_frames(const Pass* pass, Point cell, floatN u, floatN v) {
   const floatN whole_u = round_down(u), whole_v = round_down(v);
-  floatN a[4][4], b[3][3];
+  floatN a[4][4];
+  Pixel b[3][4];
   load_neighbourhood(pass->from, cell, a);
-  UNROLLED (r, 3) {
-    UNROLLED (i, 3)
-      b[r][i] = gather_in_row(pass->to, 2 * point_columns(cell) + to_intN(whole_u) + i,
-                              2 * cell.y + to_intN(whole_v) + r)
-                    .c[0];
-  }
+  gather_window(pass->to, 2 * point_columns(cell) + to_intN(whole_u), 2 * cell.y + to_intN(whole_v), 3, 3, b);
   CellMatch match;
   UNROLLED (k, 4) {
     const int r = k / 2, i = k % 2;
     match.dx[k] = scharr(a[r][i + 2] - a[r][i], a[r + 1][i + 2] - a[r + 1][i], a[r + 2][i + 2] - a[r + 2][i]);
     match.dy[k] = scharr(a[r + 2][i] - a[r][i], a[r + 2][i + 1] - a[r][i + 1], a[r + 2][i + 2] - a[r][i + 2]);
-    const floatN warped = blend(blend(b[r][i], b[r][i + 1], u - whole_u),
-                                blend(b[r + 1][i], b[r + 1][i + 1], u - whole_u), v - whole_v);
+    const floatN warped = blend(blend(b[r][i].c[0], b[r][i + 1].c[0], u - whole_u),
+                                blend(b[r + 1][i].c[0], b[r + 1][i + 1].c[0], u - whole_u), v - whole_v);
     match.residual[k] = warped - a[r + 1][i + 1];
   }
   return match;
@@ -122,17 +119,10 @@ INLINE void state_equations(const Pass* pass, Point cell, Pixel vector, const Lu
   terms[Y_SIDE] = terms[XY] * u + terms[YY] * v - params->step_scale * weight * ye;
 }
 
-INLINE floatN window_sum(LOCAL const float* layers, int layer, Point cell, int dx, int dy) {
-  floatN sum = layer_at(layers, layer, cell, -RADIUS * dx, -RADIUS * dy);
-  UNROLLED (i, 2 * RADIUS)
-    sum += layer_at(layers, layer, cell, (i + 1 - RADIUS) * dx, (i + 1 - RADIUS) * dy);
-  return sum;
-}
-
 INLINE void solve_window(LOCAL float* layers, Point cell, float stiffness) {
   floatN s[TERMS];
   UNROLLED (t, TERMS)
-    s[t] = window_sum(layers, ROW_SUMS + t, cell, 0, 1);
+    s[t] = line_sum(layers, ROW_SUMS + t, cell, RADIUS, 0, 1);
   // Rounding can cancel the determinant along a strong edge, and a window outside the frame has none.
   const floatN inverse = reciprocal(larger(s[XX] * s[YY] - s[XY] * s[XY], stiffness * stiffness));
   set_layer(layers, SOLUTIONS, cell, (s[YY] * s[X_SIDE] - s[XY] * s[Y_SIDE]) * inverse);
@@ -142,6 +132,9 @@ INLINE void solve_window(LOCAL float* layers, Point cell, float stiffness) {
 KERNEL void lucas_kanade(PASS_ARGUMENTS, LucasKanadeParams params) {
   const Pass pass = OPEN_PASS;
   DECLARE_LAYERS(layers);
+  LOCAL_ARRAY int votes;
+  if (cleared_as_still(&pass, &votes))
+    return;
   UNROLLED_ON_GPU(step, STEPS) {
     const int halo = HALO - step * REACH;
     FOR_EACH_POINT (cell, pass.dst, halo) {
@@ -157,7 +150,7 @@ KERNEL void lucas_kanade(PASS_ARGUMENTS, LucasKanadeParams params) {
     group_barrier();
     FOR_EACH_POINT_AROUND (cell, pass.dst, halo - RADIUS, halo) {
       UNROLLED (t, TERMS)
-        set_layer(layers, ROW_SUMS + t, cell, window_sum(layers, t, cell, 1, 0));
+        set_layer(layers, ROW_SUMS + t, cell, line_sum(layers, t, cell, RADIUS, 1, 0));
     }
     group_barrier();
     FOR_EACH_POINT (cell, pass.dst, halo - RADIUS)
@@ -172,7 +165,7 @@ KERNEL void lucas_kanade(PASS_ARGUMENTS, LucasKanadeParams params) {
   FOR_EACH_POINT (cell, pass.dst, 0) {
     Pixel vector = median_vector(layers, cell);
     UNROLLED (c, 2)
-      vector.c[c] *= params.pixel;
+      vector.c[c] *= params.pixel * mark_of(&pass, cell);
     store_point(pass.dst, cell.x, cell.y, vector);
   }
 }

@@ -4,6 +4,9 @@
 
 #if LANES == 1
 
+typedef float loose_floatN;
+typedef uint loose_uintN;
+
 INLINE uint gather_u8(GLOBAL const uchar* bytes, int offset) {
   return bytes[offset];
 }
@@ -46,7 +49,12 @@ INLINE void load_words(GLOBAL const uchar* bytes, int count, bool aligned, uint*
   }
 }
 
-// The reverse, for a `count` of 2 or a multiple of 4.
+// Four words, from an offset that is a multiple of 16.
+INLINE void gather_words(GLOBAL const uchar* bytes, int offset, uint words[4]) {
+  load_words(bytes + offset, 16, true, words);
+}
+
+// The reverse of load_words(), for a `count` of 2 or a multiple of 4.
 INLINE void store_words(GLOBAL uchar* bytes, int count, bool aligned, const uint* words) {
   if (aligned && count == 2) {
     *(GLOBAL ushort*)bytes = words[0];
@@ -77,6 +85,7 @@ INLINE void store_words_up_to(GLOBAL uchar* bytes, int count, int limit, const u
 // PoCL's vload and vstore go an element at a time; these casts become single instructions.
 typedef ushort __attribute__((aligned(1))) loose_ushort;
 typedef uint __attribute__((aligned(1))) loose_uint;
+typedef uint4 __attribute__((aligned(1))) loose_uint4;
 typedef WIDE(ushort, LANES) ushortN;
 typedef ushortN __attribute__((aligned(1))) loose_ushortN;
 typedef uintN __attribute__((aligned(1))) loose_uintN;
@@ -110,15 +119,45 @@ INLINE floatN gather_float(GLOBAL const float* table, intN index) {
   return values;
 }
 
-// May read three bytes too many, which every buffer has room for.
+INLINE void unzip_words(uintN first, uintN second, uintN* even, uintN* odd) {
+  *even = (uintN)(first.even, second.even);
+  *odd = (uintN)(first.odd, second.odd);
+}
+
+INLINE void zip_words(uintN even, uintN odd, uintN pair[2]) {
+  pair[0].even = even.lo;
+  pair[0].odd = odd.lo;
+  pair[1].even = even.hi;
+  pair[1].odd = odd.hi;
+}
+
+// Whole vectors from each lane's place, and then shuffles, take a quarter of the time of four gathers.
+INLINE void gather_words(GLOBAL const uchar* bytes, intN offset, uintN words[4]) {
+  uintN lanes[4], evens[2], odds[2];
+#define FOUR(lane) *(GLOBAL const loose_uint4*)(bytes + offset[lane])
+  UNROLLED (k, 4) {
+#if LANES == 8
+    lanes[k] = (uintN)(FOUR(2 * k), FOUR(2 * k + 1));
+#else
+    lanes[k] = (uintN)(FOUR(4 * k), FOUR(4 * k + 1), FOUR(4 * k + 2), FOUR(4 * k + 3));
+#endif
+  }
+#undef FOUR
+  UNROLLED (k, 2)
+    unzip_words(lanes[2 * k], lanes[2 * k + 1], &evens[k], &odds[k]);
+  unzip_words(evens[0], evens[1], &words[0], &words[2]);
+  unzip_words(odds[0], odds[1], &words[1], &words[3]);
+}
+
+// May read 11 bytes too many, which every buffer has room for.
 INLINE void load_words(GLOBAL const uchar* bytes, int count, bool aligned, uintN* words) {
   GLOBAL const loose_uintN* vectors = (GLOBAL const loose_uintN*)bytes;
   if (count == 4) {
     words[0] = vectors[0];
   } else if (count == 8) {
-    const uintN first = vectors[0], second = vectors[1];
-    words[0] = (uintN)(first.even, second.even);
-    words[1] = (uintN)(first.odd, second.odd);
+    unzip_words(vectors[0], vectors[1], &words[0], &words[1]);
+  } else if (count > 4 && count <= 16) {
+    gather_words(bytes, count * LANE_INDEX, words);
   } else {
     UNROLLED (w, (count + 3) / 4) {
       uintN values;
@@ -136,13 +175,20 @@ INLINE void store_words(GLOBAL uchar* bytes, int count, bool aligned, const uint
   } else if (count == 4) {
     vectors[0] = words[0];
   } else if (count == 8) {
-    uintN first, second;
-    first.even = words[0].lo;
-    first.odd = words[1].lo;
-    second.even = words[0].hi;
-    second.odd = words[1].hi;
-    vectors[0] = first;
-    vectors[1] = second;
+    uintN pair[2];
+    zip_words(words[0], words[1], pair);
+    vectors[0] = pair[0];
+    vectors[1] = pair[1];
+  } else if (count == 16) {
+    uintN evens[2], odds[2];
+    zip_words(words[0], words[2], evens);
+    zip_words(words[1], words[3], odds);
+    UNROLLED (k, 2) {
+      uintN pair[2];
+      zip_words(evens[k], odds[k], pair);
+      vectors[2 * k] = pair[0];
+      vectors[2 * k + 1] = pair[1];
+    }
   } else {
     FOR_EACH_LANE (lane) {
       UNROLLED (w, count / 4)

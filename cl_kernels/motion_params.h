@@ -22,6 +22,12 @@ typedef struct {
 } LucasKanadeParams;
 
 typedef struct {
+  float to_scale;  // As for Lucas-Kanade.
+  float to_offset;
+  float limit;  // The mean squared difference that is no change. Under 0, everything is.
+} FlowWatchParams;
+
+typedef struct {
   float pixel;     // A pixel of this level, in the units of the vectors.
   float to_scale;  // As for Lucas-Kanade.
   float to_offset;

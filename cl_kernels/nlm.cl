@@ -1,13 +1,14 @@
 // Non-local means with a PATCH x PATCH patch and a SEARCH x SEARCH window, over CHANNELS channels.
-// Each offset is tried on a whole block at once, so that neighbouring patches share their sums.
+// Each offset is tried on a whole block at once, so that neighbouring patches share their sums. The search
+// yields only a change to each pixel, so half precision costs the picture no bits.
 //
-// Optional planes: `luma` gives chroma its brightness, and `remaining` is the share of the noise variance
-// that temporal denoising left. `guide` gets a copy of the result at half the size, or at chroma's.
+// Optional planes: `luma` gives chroma its brightness, and `remaining` is as in visible_noise.h. `guide` gets
+// a copy of the result at half the size, or at chroma's.
 // CORRECTION is how often the picture has been halved. If it has, `dst` gets what the filter adds to `src`.
 
-#include "denoise_params.h"
-#include "noise_curve.h"
+#include "packed.h"
 #include "tile.h"
+#include "visible_noise.h"
 
 #define CHANNELS TILE_LAYERS
 #define PATCH_RADIUS (PATCH / 2)
@@ -16,182 +17,239 @@
 #define PATCH_ROWS (BLOCK_ROWS + PATCH - 1)
 
 // Neighbouring offsets are tried together, row by row, from the same registers.
-#define RUN 4
+#define RUN (FEW_REGISTERS ? 1 : 4)
 
 #if PATCH * CHANNELS <= 3
 #undef RESIDENT_ITEMS
-#define RESIDENT_ITEMS 384
+#define RESIDENT_ITEMS (BLOCK_ROWS > 2 ? 384 : 512)
 #endif
 
 typedef struct {
-  floatN slope[BLOCK_ROWS][4];
-  floatN weights[BLOCK_ROWS][4];
-  floatN sums[BLOCK_ROWS][4][CHANNELS];
+  packedN slope[BLOCK_ROWS / 2][2];
+  packedN weights[BLOCK_ROWS][4];
+  packedN changes[BLOCK_ROWS][4][CHANNELS];
 } Means;
 
-INLINE void load_bordered_tile(const Pass* pass, LOCAL float* tile, const NlmParams* params) {
-  FOR_EACH_TILE_BLOCK (pos, pass->src) {
-    Block block = load_block(pass, pos.x, pos.y, BORDER);
+INLINE Block load_bordered_block(const Pass* pass, int x, int y, const NlmParams* params) {
+  Block block = load_block(pass, x, y, BORDER);
 #if CONSTANT_BORDER
-    FOR_EACH_PIXEL (r, i) {
-      const intN x = lane_columns(pos.x + i), y = pos.y + r;
-      UNROLLED (c, CHANNELS) {
-        block.row[r].at[i].c[c] = x < 0 || y < 0 || x >= pass->src.at.width || y >= pass->src.at.height
-                                      ? (floatN)params->border_value
-                                      : block.row[r].at[i].c[c];
-      }
+  FOR_EACH_PIXEL (r, i) {
+    const intN column = lane_columns(x + i), row = y + r;
+    UNROLLED (c, CHANNELS) {
+      block.row[r].at[i].c[c] =
+          column < 0 || row < 0 || column >= pass->src.at.width || row >= pass->src.at.height
+              ? (floatN)params->border_value
+              : block.row[r].at[i].c[c];
     }
+  }
 #endif
-    set_tile_block(cursor_at(tile, pos), 0, CHANNELS, block);
+  return block;
+}
+
+INLINE void set_packed_block(Cursor cursor, const Block parts[PACK], const NlmParams* params) {
+  Block block;
+  FOR_EACH_PIXEL (r, i) {
+    UNROLLED (c, CHANNELS) {
+      block.row[r].at[i].c[c] =
+          from_packed(pack(parts[0].row[r].at[i].c[c] * params->scale + params->offset,
+                           parts[PACK - 1].row[r].at[i].c[c] * params->scale + params->offset));
+    }
+  }
+  set_tile_block(cursor, 0, CHANNELS, block);
+}
+
+INLINE void fill_tile(const Pass* pass, LOCAL float* tile, const NlmParams* params) {
+  Block parts[PACK];
+  if (tile_inside(pass->src)) {
+    FOR_EACH_INNER_BLOCK(pos) {
+      UNROLLED (part, PACK)
+        parts[part] = load_inner_block(pass->src, pos.x, pos.y + part * TILE_HEIGHT);
+      set_packed_block(cursor_at(tile, pos), parts, params);
+    }
+    return;
+  }
+  FOR_EACH_TILE_BLOCK (pos, pass->src) {
+    UNROLLED (part, PACK)
+      parts[part] = load_bordered_block(pass, pos.x, pos.y + part * TILE_HEIGHT, params);
+    set_packed_block(cursor_at(tile, pos), parts, params);
   }
 }
 
-// Noise changes slowly with brightness, so one figure serves each 2x2.
-INLINE floatN variance_at(const Pass* pass, Cursor here, TilePos pos, int r, int i, const NlmParams* params) {
+INLINE packedN packed_at(Cursor cursor, int channel, int dx, int dy) {
+  return to_packed(tile_at(cursor, channel, dx, dy));
+}
+
+// Noise changes slowly with brightness, so one figure serves each 2x2. `r` is its first row in the block.
+INLINE floatN slope_of_cell(const Pass* pass, Cursor here, TilePos pos, int part, int r, int cell,
+                            const NlmParams* params) {
+  const int y = pos.y + part * TILE_HEIGHT + r;
 #if HAS_LUMA
-  return noise_variance(&params->noise,
-                        gather_over_chroma(pass->luma, pass->src.layout, pos.x + i, pos.y + r));
+  const floatN brightness = gather_over_chroma(pass->luma, pass->src.layout, pos.x + 2 * cell, y);
 #else
-  Pixel mean = zero_pixel();
+  Pixel sum = zero_pixel();
   UNROLLED (c, CHANNELS) {
     UNROLLED (k, 4)
-      mean.c[c] += 0.25f * tile_at(here, c, i + k % 2, r + k / 2);
+      sum.c[c] += unpacked(packed_at(here, c, 2 * cell + k % 2, r + k / 2), part);
   }
-  return noise_variance(&params->noise, brightness_of(mean, CHANNELS));
+  const floatN brightness = (0.25f * brightness_of(sum, CHANNELS) - params->offset) * (1.0f / params->scale);
 #endif
+  // Where little noise is left, fine detail is worth more than the last of it.
+  const floatN share = larger(remaining_share(pass, pos.x, y, cell), params->least_remaining);
+  const floatN variance = noise_variance(&params->noise, brightness) * share *
+                          blend(0.55f, params->grain, share) *
+                          shaded_variance(params->shading, pass->src, pos.x, y);
+  // An infinite slope would leave even the pixel itself no weight.
+  return larger(-OCTAVE * params->sharpness / (params->scale * params->scale) * reciprocal(variance),
+                HALF ? -6e4f : -1e30f);
 }
-
-#if HAS_REMAINING
-// On a coarser scale than its own, one sample stands for each 2x2.
-INLINE Block load_remaining(const Pass* pass, int x, int y) {
-#if CORRECTION
-  Block block;
-  FOR_EACH_PIXEL (r, i)
-    block.row[r].at[i] =
-        gather_nearest(pass->remaining, lane_columns(x + (i | 1)) << CORRECTION, (y | 1) << CORRECTION);
-  return block;
-#else
-  return load_plane_block(pass->remaining, x, y, BORDER_REPLICATE);
-#endif
-}
-#endif
 
 INLINE void start_means(const Pass* pass, Cursor here, TilePos pos, const NlmParams* params, Means* means) {
-#if HAS_REMAINING
-  Block remaining[BLOCK_ROWS / 2];
-  UNROLLED (pair, BLOCK_ROWS / 2)
-    remaining[pair] = load_remaining(pass, pos.x, pos.y + 2 * pair);
-#endif
-  UNROLLED (r, BLOCK_ROWS) {
-    const floatN shading = shaded_variance(params->shading, pass->src, pos.x, pos.y + (r & ~1));
-    UNROLLED (i, 4) {
-      floatN variance = shading * variance_at(pass, here, pos, r & ~1, i & ~1, params);
-#if HAS_REMAINING
-      // Where little noise is left, fine detail is worth more than the last of it.
-      const floatN share = larger(remaining[r / 2].row[r % 2].at[i].c[0], params->least_remaining);
-      variance *= share * blend(0.55f, params->grain, share);
-#else
-      variance *= params->grain;
-#endif
-      means->slope[r][i] = -params->sharpness * reciprocal(variance);
-      means->weights[r][i] = 0.0f;
-      UNROLLED (c, CHANNELS)
-        means->sums[r][i][c] = 0.0f;
+  UNROLLED (pair, BLOCK_ROWS / 2) {
+    UNROLLED (cell, 2) {
+      means->slope[pair][cell] = pack(slope_of_cell(pass, here, pos, 0, 2 * pair, cell, params),
+                                      slope_of_cell(pass, here, pos, 1, 2 * pair, cell, params));
     }
   }
+  UNROLLED (r, BLOCK_ROWS) {
+    UNROLLED (i, 4) {
+      means->weights[r][i] = pack(0.0f, 0.0f);
+      UNROLLED (c, CHANNELS)
+        means->changes[r][i][c] = pack(0.0f, 0.0f);
+    }
+  }
+}
+
+INLINE packedN difference(Cursor here, Cursor there, int dx, int channel, int x, int y) {
+  return packed_sub(packed_at(there, channel, dx + x, y), packed_at(here, channel, x, y));
+}
+
+// Adds a pixel's squared difference to `sum`, or starts a sum with it.
+INLINE packedN add_square(packedN sum, bool starts, Cursor here, Cursor there, int dx, int column, int y) {
+  UNROLLED (c, CHANNELS) {
+    const packedN d = difference(here, there, dx, c, column - PATCH_RADIUS, y);
+    sum = starts && c == 0 ? packed_mul(d, d) : packed_mad(d, d, sum);
+  }
+  return sum;
 }
 
 // Squared differences along a row of the patches of four pixels, which overlap.
-INLINE void sum_row(Cursor here, Cursor there, int dx, int y, floatN sums[4]) {
-#define ADD_SQUARE(sum, column)                                                                        \
-  UNROLLED (c, CHANNELS) {                                                                             \
-    const floatN d =                                                                                   \
-        tile_at(there, c, dx + column - PATCH_RADIUS, y) - tile_at(here, c, column - PATCH_RADIUS, y); \
-    sum += d * d;                                                                                      \
-  }
-  floatN common = 0.0f;
+INLINE void sum_row(Cursor here, Cursor there, int dx, int y, packedN sums[4]) {
+  packedN common = pack(0.0f, 0.0f);
   UNROLLED (k, PATCH - 3)
-    ADD_SQUARE(common, k + 3)
-  UNROLLED (i, 4) {
-    sums[i] = common;
+    common = add_square(common, k == 0, here, there, dx, k + 3, y);
+  UNROLLED (cell, 2) {
+    packedN shared = common;
     UNROLLED (k, PATCH > 1 ? 2 : 0)
-      ADD_SQUARE(sums[i], (i < 2 ? 1 : PATCH) + k)
-    ADD_SQUARE(sums[i], (i % 2 ? i + PATCH - 1 : i))
+      shared = add_square(shared, PATCH == 3 && k == 0, here, there, dx, (cell ? PATCH : 1) + k, y);
+    UNROLLED (k, 2)
+      sums[2 * cell + k] = add_square(shared, PATCH == 1, here, there, dx, 2 * cell + k * PATCH, y);
   }
-#undef ADD_SQUARE
 }
 
-// A line through the sum of the PATCH rows from `r` on. All but one are in pairs that the next patch down or
-// up has too, often with the same slope.
-INLINE floatN scaled_distance(floatN row_sums[][4], int r, int i, floatN slope, float start) {
-  floatN pairs = -0.0f;
-  UNROLLED (k, PATCH_RADIUS)
-    pairs += row_sums[(r | 1) + 2 * k][i] + row_sums[(r | 1) + 2 * k + 1][i];
-  return row_sums[r % 2 ? r + PATCH - 1 : r][i] * slope + (pairs * slope + start);
-}
-
-// Adds the first `count` offsets of a run, in the search window's row `dy`.
-INLINE void add_run(Cursor here, int run, int count, int dy, const NlmParams* params, Means* means) {
-  const Cursor there = moved(here, run, dy);
-  floatN row_sums[RUN][PATCH_ROWS][4];
-  UNROLLED (row, PATCH_ROWS) {
-    UP_TO (k, count, RUN) {
-      sum_row(here, there, k - SEARCH_RADIUS, row - PATCH_RADIUS, row_sums[k][row]);
-      const int r = row - (PATCH - 1), dx = RUN * run + k - SEARCH_RADIUS;
-      const float nearness = -params->falloff * (dx * dx + dy * dy);
-      UP_TO (i, r < 0 ? 0 : 4, 4) {
-        const floatN exponent =
-            scaled_distance(row_sums[k], r, i, means->slope[r][i], params->allowance + nearness);
-        const floatN weight = rough_exp2(smaller(exponent, nearness));
-        means->weights[r][i] += weight;
-        UNROLLED (c, CHANNELS)
-          means->sums[r][i][c] += weight * tile_at(there, c, k - SEARCH_RADIUS + i, r);
+// Adds an offset to rows `r` and `r + 1`, whose patches share all rows but one.
+INLINE void add_row_pair(Cursor here, Cursor there, int dx, int r, packedN row_sums[][4], float nearness,
+                         const NlmParams* params, Means* means) {
+  const float start = zero_exponent(nearness) + OCTAVE * params->allowance;
+  UNROLLED (i, 4) {
+    const packedN slope = means->slope[r / 2][i / 2];
+    packedN shared = pack(start, start);
+    UNROLLED (k, PATCH_RADIUS)
+      shared = packed_mad(packed_add(row_sums[r + 2 * k + 1][i], row_sums[r + 2 * k + 2][i]), slope, shared);
+    UNROLLED (k, 2) {
+      const packedN weight = packed_weight(row_sums[r + k * PATCH][i], slope, shared, nearness);
+      means->weights[r + k][i] = packed_add(means->weights[r + k][i], weight);
+      UNROLLED (c, CHANNELS) {
+        // A difference would be one more value to keep, and floats are exact enough without.
+        const packedN value =
+            HALF ? difference(here, there, dx, c, i, r + k) : packed_at(there, c, dx + i, r + k);
+        means->changes[r + k][i][c] = packed_mad(weight, value, means->changes[r + k][i][c]);
       }
     }
   }
 }
 
-#if HAS_GUIDE
-INLINE void store_guide(const Pass* pass, const Block* block, int x, int y) {
-  // Luma in the place of U is averaged down as U would be.
-  Block moved_up = *block;
-  FOR_EACH_PIXEL (r, i)
-    moved_up.row[r].at[i].c[1] = block->row[r].at[i].c[0];
-  store_chroma(pass, pass->guide, &moved_up, x, y);
+// Adds `count` offsets in the search window's row `dy`, from `first` right of quad `quad` on.
+INLINE void add_run(Cursor here, int quad, int first, int count, int dy, const NlmParams* params,
+                    Means* means) {
+  const Cursor there = moved(here, quad, dy);
+  packedN row_sums[RUN][PATCH_ROWS][4];
+  UNROLLED (row, PATCH_ROWS) {
+    UP_TO (k, count, RUN) {
+      sum_row(here, there, first + k, row - PATCH_RADIUS, row_sums[k][row]);
+      const float dx = 4 * quad + first + k;
+      if (row >= PATCH && (row - PATCH) % 2 == 0)
+        add_row_pair(here, there, first + k, row - PATCH, row_sums[k], -params->falloff * (dx * dx + dy * dy),
+                     params, means);
+    }
+    if (FEW_REGISTERS && CHANNELS > 1)
+      forget_tile();
+  }
 }
+
+// The first `count` of the four offsets that start in a quad.
+INLINE void add_quad(Cursor here, int quad, int count, int dy, const NlmParams* params, Means* means) {
+  UP_TO (run, (count + RUN - 1) / RUN, 4 / RUN) {
+    add_run(here, quad, RUN * run - SEARCH_RADIUS, count - RUN * run < RUN ? count - RUN * run : RUN, dy,
+            params, means);
+    if (FEW_REGISTERS)
+      forget_tile();
+  }
+}
+
+INLINE Block changes_of(const Means* means, Cursor here, int part, int pair, floatN amount) {
+  Block block;
+  FOR_EACH_PIXEL (r, i) {
+    const int row = 2 * pair + r;
+    const floatN inverse = reciprocal(unpacked(means->weights[row][i], part));
+    block.row[r].at[i] = zero_pixel();
+    UNROLLED (c, CHANNELS) {
+      const floatN mean = unpacked(means->changes[row][i][c], part) * inverse;
+      block.row[r].at[i].c[c] = amount * (HALF ? mean : mean - tile_at(here, c, i, row));
+    }
+  }
+  return block;
+}
+
+INLINE void store_changed(const Pass* pass, int x, int y, Block changes) {
+  Block block = load_block(pass, x, y, BORDER_REPLICATE);
+  FOR_EACH_PIXEL (r, i) {
+    UNROLLED (c, CHANNELS)
+      block.row[r].at[i].c[c] += changes.row[r].at[i].c[c];
+  }
+#if HAS_GUIDE
+  store_averaged(pass, pass->guide, block, x, y);
 #endif
+  store_block(pass, x, y, CORRECTION ? changes : block);
+}
 
 KERNEL void nlm(PASS_ARGUMENTS, NlmParams params) {
   const Pass pass = OPEN_PASS;
   DECLARE_TILE(tile);
-  if (!load_inner_tile(&pass, tile))
-    load_bordered_tile(&pass, tile, &params);
+  LOCAL_ARRAY int votes;
+  const bool noisy = tile_is_noisy(&pass, params.fade, params.shading, &votes);
+  if (noisy)
+    fill_tile(&pass, tile, &params);
   group_barrier();
   FOR_EACH_BLOCK (pos, pass.dst) {
     const Cursor here = cursor_at(tile, pos);
     Means means;
-    start_means(&pass, here, pos, &params, &means);
-    ROLLED for (int dy = -SEARCH_RADIUS; dy <= SEARCH_RADIUS; ++dy) {
-      ROLLED for (int run = 0; run < SEARCH / RUN; ++run) add_run(here, run, RUN, dy, &params, &means);
-      add_run(here, SEARCH / RUN, SEARCH % RUN, dy, &params, &means);
-    }
-    UNROLLED (pair, BLOCK_ROWS / 2) {
-      Block block;
-      FOR_EACH_PIXEL (r, i) {
-        const int row = 2 * pair + r;
-        block.row[r].at[i] = zero_pixel();
-        UNROLLED (c, CHANNELS) {
-          block.row[r].at[i].c[c] = means.sums[row][i][c] * reciprocal(means.weights[row][i]);
-        }
+    if (noisy) {
+      start_means(&pass, here, pos, &params, &means);
+      ROLLED for (int dy = -SEARCH_RADIUS; dy <= SEARCH_RADIUS; ++dy) {
+        ROLLED for (int quad = 0; quad < SEARCH / 4; ++quad) add_quad(here, quad, 4, dy, &params, &means);
+        add_quad(here, SEARCH / 4, SEARCH % 4, dy, &params, &means);
       }
-#if HAS_GUIDE
-      store_guide(&pass, &block, pos.x, pos.y + 2 * pair);
-#endif
-#if CORRECTION
-      FOR_EACH_PIXEL (r, i)
-        block.row[r].at[i].c[0] -= tile_at(here, 0, i, 2 * pair + r);
-#endif
-      store_block(&pass, pos.x, pos.y + 2 * pair, block);
+    }
+    UNROLLED (part, PACK) {
+      UNROLLED (pair, BLOCK_ROWS / 2) {
+        const int y = pos.y + part * TILE_HEIGHT + 2 * pair;
+        Block changes = zero_block();
+        if (noisy) {
+          const floatN amount = filter_amount(&pass, pos.x, y, params.fade, params.shading);
+          changes = changes_of(&means, here, part, pair, amount * (1.0f / params.scale));
+        }
+        store_changed(&pass, pos.x, y, changes);
+      }
     }
   }
 }

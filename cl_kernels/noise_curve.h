@@ -25,8 +25,19 @@ INLINE floatN shaded_variance(ShadedNoise shading, Plane plane, int x, int y) {
   return factor * factor;
 }
 
-// A plane's value at a pixel of `chroma`. It has the full size, or chroma's.
+// A plane's value at a pixel of `chroma`. It has the full size, or a halved one.
 INLINE floatN gather_over_chroma(Plane plane, Layout chroma, int x, int y) {
-  const int wider = chroma.halved_x - plane.layout.halved_x, taller = chroma.halved_y - plane.layout.halved_y;
-  return gather_nearest(plane, lane_columns(x) << wider, y << taller).c[0];
+  return gather_nearest(plane, (lane_columns(x) << chroma.halved_x) >> plane.layout.halved_x,
+                        (y << chroma.halved_y) >> plane.layout.halved_y)
+      .c[0];
+}
+
+// The same for a block.
+INLINE Block load_over_chroma(Plane plane, Layout chroma, int x, int y) {
+  if (plane.layout.halved_x == chroma.halved_x && plane.layout.halved_y == chroma.halved_y)
+    return load_plane_block(plane, x, y, BORDER_REPLICATE);
+  Block block = zero_block();
+  FOR_EACH_PIXEL (r, i)
+    block.row[r].at[i].c[0] = gather_over_chroma(plane, chroma, x + i, y + r);
+  return block;
 }

@@ -13,7 +13,7 @@ INLINE float row_variance(const DefectsParams* params, int index) {
 
 // The level under which read noise limits a sample's weight. In this unit, no product of the fit exceeds 1.
 INLINE float green_offset_unit(const DefectsParams* params) {
-  return LANE(fast_sqrt((floatN)params->read), 0) * (0.5f / GREEN_DEVIATION);
+  return OF_ONE(fast_sqrt, params->read) * (0.5f / GREEN_DEVIATION);
 }
 
 // The share of a node of the green grid at a place from 0 to 1.

@@ -16,7 +16,7 @@ typedef struct {
   int step;
   int positions[3];
   int planar;
-  int halved_x;
+  int halved_x;  // How often, against the picture's own size.
   int halved_y;
   int aligned;
   int whole_blocks;  // Promises a width that is a multiple of 4, and an even height.
@@ -181,18 +181,71 @@ INLINE Pixel gather_nearest(Plane plane, intN x, intN y) {
   return gather_pixel(plane, clamped_index(x, plane.at.width), clamped_index(y, plane.at.height));
 }
 
-INLINE Quad load_inner_quad(Plane plane, int x, int y) {
+// Whether some columns and rows from each lane's place are all in the frame.
+INLINE bool window_inside(Plane plane, intN left, intN top, int columns, int rows) {
+  return !any_lane(left < 0 || top < 0 || left + columns > plane.at.width || top + rows > plane.at.height);
+}
+
+#define MAX_RUN 8
+
+// `count` neighbours in a row, from each lane's own place on. All are inside the frame.
+INLINE void gather_run(Plane plane, intN x, intN y, int count, Pixel* pixels) {
   const Layout layout = plane.layout;
-  const int count = layout.packing == PACKING_MIPI ? layout.bits / 2 : 4 * layout.step * sample_bytes(layout);
+  const int pixel_bytes = layout.step * sample_bytes(layout);
+  const bool plain = layout.packing <= PACKING_WORD && layout.bits < 32 && !layout.planar && pixel_bytes <= 4;
+  const intN offset = y * plane.at.stride + x * pixel_bytes;
+#if LANES > 1
+  uintN words[MAX_RUN];
+  if (plain && count * pixel_bytes <= 4) {
+    words[0] = gather_u32(channel_start(plane, 0), offset);
+  } else if (plain) {
+    UNROLLED (k, (count * pixel_bytes + 15) / 16)
+      gather_words(channel_start(plane, 0) + 16 * k, offset, words + 4 * k);
+  }
+  UNROLLED (i, count) {
+    pixels[i] = plain ? zero_pixel() : gather_pixel(plane, x + i, y);
+    UNROLLED (c, plain ? layout.channels : 0)
+      pixels[i].c[c] = decode(plane, unpack_sample(layout, words, i, c));
+  }
+#else
+  // One address serves them all.
+  if (plain) {
+    plane.bytes += (uint)(plane.at.offset + offset);
+    plane.at.offset = 0;
+  }
+  UP_TO (i, count, MAX_RUN)
+    pixels[i] = plain ? gather_pixel(plane, i, 0) : gather_pixel(plane, x + i, y);
+#endif
+}
+
+// The first `pixels` of a quad, 2 or 4, with the lanes as many apart. `x` is a multiple of that.
+INLINE Quad load_inner_pixels(Plane plane, int x, int y, int pixels) {
+  const Layout layout = plane.layout;
+  const int count =
+      layout.packing == PACKING_MIPI ? layout.bits / 2 : pixels * layout.step * sample_bytes(layout);
   Quad quad;
   UNROLLED (i, 4)
     quad.at[i] = zero_pixel();
   FOR_EACH_CHANNEL (c, layout) {
     uintN words[MAX_WORDS];
-    load_words(place_in(plane, c, (x >> 2) * count, y), count, layout.aligned, words);
-    UNROLLED (i, 4)
+    load_words(place_in(plane, c, (x >> pixels / 2) * count, y), count, layout.aligned, words);
+    UP_TO (i, pixels, 4)
       quad.at[i].c[c] = decode(plane, unpack_sample(layout, words, i, c));
   }
+  return quad;
+}
+
+INLINE Quad load_inner_quad(Plane plane, int x, int y) {
+  return load_inner_pixels(plane, x, y, 4);
+}
+
+// The two pixels from `x` on, in a plane of half the quads' width. Outside the frame, the nearest inside.
+INLINE Quad load_pair(Plane plane, int x, int y) {
+  if (LANES > 1 && x >= 0 && x + 2 * LANES <= plane.at.width && y >= 0 && y < plane.at.height)
+    return load_inner_pixels(plane, x, y, 2);
+  Quad quad;
+  UNROLLED (i, 4)
+    quad.at[i] = i < 2 ? gather_nearest(plane, x + i + 2 * LANE_INDEX, y) : zero_pixel();
   return quad;
 }
 

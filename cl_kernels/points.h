@@ -38,7 +38,6 @@ INLINE intN point_columns(Point point) {
 
 // A CPU gains little from unrolling a long body, and compiles it slowly.
 #if LANES == 1
-typedef float loose_floatN;
 #define UNROLLED_ON_GPU UNROLLED
 #else
 #define UNROLLED_ON_GPU(i, count) ROLLED for (int i = 0; i < (count); ++i)
@@ -46,6 +45,14 @@ typedef float loose_floatN;
 
 INLINE floatN layer_at(LOCAL const float* layers, int layer, Point point, int dx, int dy) {
   return *(LOCAL const loose_floatN*)(layers + (layer * POINT_LAYER + point.index + dy * POINT_PITCH + dx));
+}
+
+// Over `radius` points each way, in steps of (dx, dy).
+INLINE floatN line_sum(LOCAL const float* layers, int layer, Point point, int radius, int dx, int dy) {
+  floatN sum = layer_at(layers, layer, point, -radius * dx, -radius * dy);
+  UP_TO (i, 2 * radius, 2 * HALO)
+    sum += layer_at(layers, layer, point, (i + 1 - radius) * dx, (i + 1 - radius) * dy);
+  return sum;
 }
 
 INLINE void set_layer(LOCAL float* layers, int layer, Point point, floatN value) {

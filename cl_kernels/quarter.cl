@@ -14,9 +14,10 @@ INLINE floatN halving(const floatN* four) {
 
 // Halves the four values around pixel `place`. They are of a level of `size`, whose border is replicated.
 INLINE floatN halve_again(const floatN halves[4], intN place, int size) {
-  const floatN third = 2 * place + 1 < size ? halves[2] : halves[1];
-  const floatN four[4] = {place > 0 ? halves[0] : halves[1], halves[1], third,
-                          2 * place + 2 < size ? halves[3] : third};
+  // Choosing between an array's elements would have some compilers index it in memory.
+  const floatN a = halves[0], b = halves[1], c = halves[2], d = halves[3];
+  const floatN third = 2 * place + 1 < size ? c : b;
+  const floatN four[4] = {place > 0 ? a : b, b, third, 2 * place + 2 < size ? d : third};
   return halving(four);
 }
 
@@ -36,11 +37,14 @@ INLINE void halve_around(Plane plane, Point point, floatN halves[4][4]) {
   }
   const intN x = 4 * point_columns(point);
   UNROLLED (r, 4) {
-    floatN* own = rows[r] + BEFORE;
-    UNROLLED (i, BEFORE)
-      rows[r][i] = x > 0 ? rows[r][i] : own[0];
-    UNROLLED (i, SPAN - BEFORE - 1)
-      own[i + 1] = x + i + 1 < plane.at.width ? own[i + 1] : own[i];
+    UNROLLED (i, BEFORE) {
+      const floatN first = rows[r][BEFORE], before = rows[r][i];
+      rows[r][i] = x > 0 ? before : first;
+    }
+    UNROLLED (i, SPAN - BEFORE - 1) {
+      const floatN last = rows[r][BEFORE + i], next = rows[r][BEFORE + i + 1];
+      rows[r][BEFORE + i + 1] = x + i + 1 < plane.at.width ? next : last;
+    }
     UNROLLED (i, 4)
       halves[r][i] = decoded(plane, halving(rows[r] + 2 * i));
   }

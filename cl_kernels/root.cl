@@ -9,14 +9,27 @@ INLINE Pixel to_root(Pixel pixel, PixelCoord coord, const RootParams* params) {
   return pixel;
 }
 
+// For roots that no filter has averaged.
+INLINE Pixel from_plain_root(Pixel pixel, PixelCoord coord, const RootParams* params) {
+  UNROLLED (c, 3) {
+    const floatN root = saturated(pixel.c[c]);
+    pixel.c[c] = root * root * (1.0f + params->lift) - params->lift;
+  }
+  return pixel;
+}
+
 INLINE Pixel from_root(Pixel pixel, PixelCoord coord, const RootParams* params) {
   UNROLLED (c, 3) {
     const floatN root = larger(pixel.c[c], 0.0f);
     const floatN light = root * root * (1.0f + params->lift) - params->lift, lit = larger(light, 0.0f);
-    const floatN mean = light + (params->shot[c] * lit + params->read[c]) * reciprocal(lit + params->lift);
-    // Close to the inverse of a clipped Gaussian's mean.
-    const float floor_mean = params->floor_mean[c];
-    pixel.c[c] = mean - floor_mean * fast_exp2(1.4427f - larger(mean, 0.0f) * (1.4427f / floor_mean));
+    pixel.c[c] = light + (params->shot[c] * lit + params->read[c]) * reciprocal(lit + params->lift);
+  }
+  // Close to the inverse of a clipped Gaussian's mean.
+  if (params->floor_mean[1] > 0.0f) {
+    UNROLLED (c, 3) {
+      const float floor_mean = params->floor_mean[c];
+      pixel.c[c] -= floor_mean * fast_exp2(1.4427f - larger(pixel.c[c], 0.0f) * (1.4427f / floor_mean));
+    }
   }
   // The tone curve would clip half of that noise, and leave the rest as a tint on black.
   const floatN grey = 0.25f * (pixel.c[0] + pixel.c[2]) + 0.5f * pixel.c[1], lit = larger(grey, 0.0f);

@@ -11,6 +11,35 @@ INLINE Pixel gather_in_row(Plane plane, intN x, intN y) {
 #endif
 }
 
+// gather_in_row() for a grey plane of the planner's, and lanes that are two pixels apart, from -1 on. Lanes
+// right of the frame may get anything.
+INLINE floatN gather_two_apart(Plane plane, intN x, int y) {
+#if LANES == 1
+  return gather_in_row(plane, x, y).c[0];
+#else
+  GLOBAL const ushort* row = (GLOBAL const ushort*)place_in(plane, 0, 0, min(max(y, 0), plane.at.height - 1));
+  const uintN later = *(GLOBAL const loose_uintN*)(row + x[1]) & 0xffffu;
+  uintN samples = row[max(x[0], 0)];
+  UNROLLED (lane, LANES - 1)
+    samples[lane + 1] = later[lane];
+  return decode(plane, samples);
+#endif
+}
+
+// The pixels from a place on, or outside the frame the nearest inside.
+INLINE void gather_window(Plane plane, intN left, intN top, int columns, int rows, Pixel pixels[][4]) {
+  // A branch would keep a GPU from starting all of its loads at once.
+  if (LANES > 1 && window_inside(plane, left, top, columns, rows)) {
+    UP_TO (r, rows, 4)
+      gather_run(plane, left, top + r, columns, pixels[r]);
+    return;
+  }
+  UP_TO (r, rows, 4) {
+    UP_TO (i, columns, 4)
+      pixels[r][i] = gather_in_row(plane, left + i, top + r);
+  }
+}
+
 // load_quad(), but pixels beyond the frame's sides may hold anything. A GPU then needs no branch, and waits
 // for several loads at once.
 INLINE Quad load_loose_quad(Plane plane, int x, int y) {
@@ -34,11 +63,10 @@ INLINE floatN decoded(Plane plane, floatN mean) {
 
 INLINE Pixel sample_linear(Plane plane, floatN x, floatN y) {
   const floatN left = round_down(x), top = round_down(y);
-  Pixel rows[2];
-  UNROLLED (r, 2) {
-    rows[r] = blend_pixels(gather_in_row(undecoded(plane), to_intN(left), to_intN(top) + r),
-                           gather_in_row(undecoded(plane), to_intN(left) + 1, to_intN(top) + r), x - left);
-  }
+  Pixel corners[2][4], rows[2];
+  gather_window(undecoded(plane), to_intN(left), to_intN(top), 2, 2, corners);
+  UNROLLED (r, 2)
+    rows[r] = blend_pixels(corners[r][0], corners[r][1], x - left);
   Pixel mean = zero_pixel();
   FOR_EACH_CHANNEL (c, plane.layout)
     mean.c[c] = decoded(plane, blend(rows[0].c[c], rows[1].c[c], y - top));
@@ -60,12 +88,13 @@ INLINE floatN sample_cubic(Plane plane, floatN x, floatN y) {
   floatN across[4], down[4];
   cubic_weights(x - left, 0.5f, across);
   cubic_weights(y - top, 0.5f, down);
+  Pixel pixels[4][4];
+  gather_window(undecoded(plane), to_intN(left) - 1, to_intN(top) - 1, 4, 4, pixels);
   floatN sum = 0.0f;
   UNROLLED (r, 4) {
     floatN row = 0.0f;
     UNROLLED (i, 4)
-      row +=
-          across[i] * gather_in_row(undecoded(plane), to_intN(left) + (i - 1), to_intN(top) + (r - 1)).c[0];
+      row += across[i] * pixels[r][i].c[0];
     sum += down[r] * row;
   }
   return decoded(plane, sum);

@@ -3,10 +3,13 @@
 //
 // A mosaic has MOSAIC set, and red's place in RED_X and RED_Y. Any other picture is measured on one channel.
 // CELLS_FIT is set unless the picture is smaller than a cell. Companded codes come with `curve`, which has an
-// entry for each.
+// entry for each. `masked` is set for each cell that a privacy mask touches.
 
 #include "cell_noise.h"
 #include "statistics_params.h"
+
+// Noise is the dearest thing to measure, and more cells than this tell no more of it.
+#define ENOUGH_FOR_NOISE 3072
 
 INLINE int bin_of(float place, int bins) {
   return clamped_index((int)(place * bins), bins);
@@ -115,6 +118,10 @@ INLINE bool is_inner(int index, int cells) {
 
 INLINE void measure_cell(const Pass* pass, int column, int row, const StatisticsParams* params,
                          LOCAL uint* histogram, GLOBAL StatisticsTotals* totals) {
+#ifdef HAS_MASKED
+  if (((GLOBAL const float*)pass->masked.bytes)[row * params->cells[0] + column] != 0.0f)
+    return;
+#endif
   const int left = cell_start(params, 0, column);
   const int top = cell_start(params, 1, row);
   float cell[8][8], means[3] = {0.0f, 0.0f, 0.0f}, peak = 0.0f;
@@ -152,7 +159,7 @@ INLINE void measure_cell(const Pass* pass, int column, int row, const Statistics
         brightest = larger(brightest, value);
       }
       peak = larger(peak, brightest);
-      atomic_add(&histogram[bin_of(fast_sqrt(larger(brightest - params->black, 0.0f)), HISTOGRAM_BINS)], 1u);
+      local_add(&histogram[bin_of(fast_sqrt(larger(brightest - params->black, 0.0f)), HISTOGRAM_BINS)], 1u);
     }
   }
 
@@ -165,6 +172,8 @@ INLINE void measure_cell(const Pass* pass, int column, int row, const Statistics
   atomic_add(&zone->cells, 1u);
   UNROLLED (c, 3)
     atomic_add(&zone->sums[c], (uint)(means[c] * LEVEL_UNIT + 0.5f));
+  if (row % max(params->cells[0] * params->cells[1] / ENOUGH_FOR_NOISE, 1) != 0)
+    return;
   const float level = 0.25f * (means[0] + means[2]) + 0.5f * means[1];
   add_noise(MOSAIC ? mosaic_detail(cell, params->black) : plane_detail(cell, level), params->black, totals);
 }

@@ -79,13 +79,24 @@ INLINE TilePos loaded_block(uint job) {
   return tile_pos(job % LOADED_VECTORS - HALO_QUADS, job / LOADED_VECTORS * 2 - HALO_ROWS);
 }
 
-// Fills the tile if it is clear of the frame's edges. With no tests between its loads, a GPU waits for
-// memory once.
-INLINE bool load_inner_tile(const Pass* pass, LOCAL float* tile) {
-#if LANES == 1 && BLOCKS_FOR_EACH_ITEM <= 6
+// Whether the tile and its halo are clear of the frame's edges. With no tests between its loads, a GPU then
+// waits for memory once.
+INLINE bool tile_inside(Plane plane) {
   const TilePos first = loaded_block(0), last = loaded_block(LOADED_BLOCKS - 1);
-  if (!block_inside(pass->src, first.x, first.y) || !block_inside(pass->src, last.x, last.y))
-    return false;
+  return LANES == 1 && BLOCKS_FOR_EACH_ITEM <= 6 && block_inside(plane, first.x, first.y) &&
+         block_inside(plane, last.x, last.y + (PACK - 1) * TILE_HEIGHT);
+}
+
+// Visits the blocks of such a tile, all of whose loads can start at once.
+#define FOR_EACH_INNER_BLOCK(pos)                                                                          \
+  UNROLLED (turn, LANES == 1 && BLOCKS_FOR_EACH_ITEM <= 6 ? BLOCKS_FOR_EACH_ITEM : 0)                      \
+    for (TilePos pos = loaded_block(item_index() + turn * GROUP_ITEMS), *once = &pos;                      \
+         once &&                                                                                           \
+         ((turn + 1) * GROUP_ITEMS <= LOADED_BLOCKS || item_index() + turn * GROUP_ITEMS < LOADED_BLOCKS); \
+         once = 0)
+
+INLINE void load_inner_tile(const Pass* pass, LOCAL float* tile) {
+#if LANES == 1 && BLOCKS_FOR_EACH_ITEM <= 6
   Block blocks[BLOCKS_FOR_EACH_ITEM];
   UNROLLED (k, BLOCKS_FOR_EACH_ITEM) {
     const TilePos pos = loaded_block(min(item_index() + k * GROUP_ITEMS, LOADED_BLOCKS - 1));
@@ -98,15 +109,14 @@ INLINE bool load_inner_tile(const Pass* pass, LOCAL float* tile) {
       set_tile_block(cursor_at(tile, pos), 0, pass->src.layout.channels,
                      after_load(pass, blocks[k], pos.x, pos.y));
   }
-  return true;
-#else
-  return false;
 #endif
 }
 
 // Fills the tile from the pass's source, mirrored at the frame's edge, which keeps a mosaic's phase.
 INLINE void load_tile(const Pass* pass, LOCAL float* tile) {
-  if (!load_inner_tile(pass, tile)) {
+  if (tile_inside(pass->src)) {
+    load_inner_tile(pass, tile);
+  } else {
     FOR_EACH_TILE_BLOCK (pos, pass->src)
       set_tile_block(cursor_at(tile, pos), 0, pass->src.layout.channels,
                      load_block(pass, pos.x, pos.y, BORDER_REFLECT101));

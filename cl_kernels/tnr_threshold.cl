@@ -8,7 +8,8 @@ KERNEL void tnr_threshold(PASS_ARGUMENTS, TnrThresholdParams params) {
   const int channels = pass.src.layout.channels;
   FOR_EACH_BLOCK (pos, pass.dst) {
     const Block current = load_block(&pass, pos.x, pos.y, BORDER_REPLICATE);
-    Block block = load_history(&pass, &params.history, pos.x, pos.y, BORDER_REPLICATE);
+    Block block = load_history(&pass, &params.history, pos.x, pos.y,
+                               block_motion(&pass, &params.history, pos.x, pos.y), BORDER_REPLICATE);
     FOR_EACH_CHANNEL (c, pass.src.layout) {
       floatN change[2][4];
       FOR_EACH_PIXEL (r, i)
@@ -25,6 +26,9 @@ KERNEL void tnr_threshold(PASS_ARGUMENTS, TnrThresholdParams params) {
         block.row[r].at[i].c[c] += gain * change[r][i];
       }
     }
+#if HAS_HALVED
+    store_averaged(&pass, pass.halved, block, pos.x, pos.y);
+#endif
     store_block(&pass, pos.x, pos.y, block);
   }
 }

@@ -17,10 +17,17 @@ Flow addFlow(Planner& planner, const Pyramid& from, const Pyramid& to, int fines
 Flow flowToPrevious(Planner& planner, int finestLevel);
 Flow flowFromPrevious(Planner& planner, int finestLevel);
 
+/// What Lucas-Kanade needs when `to` is a denoised history.
+struct HistorySearch {
+  /// The passes read their parameters from here at every launch.
+  std::deque<kernel::LucasKanadeParams>& steps;
+  /// See cl_kernels/flow_marks.h. There is one for each 4x4 pixels of the finest level.
+  Plane marks;
+};
+
 /// Dense pyramidal Lucas-Kanade, with one vector for each 2x2 pixels of the finest level.
-/// With `live`, `to` is a denoised history, and the passes read their parameters from there at every launch.
 Flow addLucasKanadeFlow(Planner& planner, const Pyramid& from, const Pyramid& to, int finestLevel,
-                        std::deque<kernel::LucasKanadeParams>* live = nullptr);
+                        const HistorySearch* history = nullptr);
 /// Duality-based TV-L1 flow (Zach, Pock and Bischof, 2007), with a vector for each pixel of the finest level.
 Flow addTvl1Flow(Planner& planner, const Pyramid& from, const Pyramid& to, int finestLevel);
 /// Floats for every pixel of `from`: its motion to the right and down, and the residual, which is the mean

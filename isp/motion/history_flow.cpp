@@ -6,29 +6,50 @@
 
 namespace ispd {
 
-Flow HistoryFlow::plan(Planner& planner, const Plane& history, int finestLevel) {
+Flow HistoryFlow::plan(Planner& planner, const Plane& history, const Plane& halvedHistory, int finestLevel) {
   const Planner::Naming naming(planner, "motion");
   const MotionSettings& settings = planner.motion();
-  finestLevel = settings.finestLevel.value_or(finestLevel);
-  const Pyramid from = addPyramid(planner, planner.picture().image.main, finestLevel);
-  const Pyramid to = addPyramid(planner, history, finestLevel);
-  finestLevel = std::min(finestLevel, from.coarsest());
+  const Plane& luma = planner.picture().image.main;
+  int count = pyramidLevels(planner, luma.size());
+  finestLevel = std::min(settings.finestLevel.value_or(finestLevel), count - 1);
+  // A plain mean aliases, but no longer shows once it has been filtered and halved again.
+  const Plane halved = finestLevel >= 2 ? planner.halveWhereWritten(luma) : Plane{};
+  readsHalved_ = static_cast<bool>(halved);
+  // Four levels follow a thirtieth of the width in a frame, and anything faster is a blur.
+  if (finestLevel >= 2 && !settings.levels)
+    count = std::min(count, finestLevel + 4);
+  const Pyramid from =
+      extendPyramid(planner, halved ? Pyramid{{luma, halved}} : Pyramid{{luma}}, count, finestLevel);
+  Pyramid to = extendPyramid(planner, halved ? Pyramid{{history, halvedHistory}} : Pyramid{{history}}, count,
+                             finestLevel);
+  // So many halvings leave no noise to speak of, and the last frame's serve as well.
+  for (int level = std::max(finestLevel + 1, 4); finestLevel >= 2 && level < count; ++level)
+    to.levels[level] = from.levels[level].aged(1);
   if (settings.method == MotionSettings::Method::Tvl1)
     return addTvl1Flow(planner, from, to, finestLevel);
 
   leastEigenvalue_ = settings.minEigenvalue.value_or(1);
   gate_.pixel = static_cast<float>(1 << finestLevel);
-  Flow flow = addLucasKanadeFlow(planner, from, to, finestLevel, &steps_);
-  const Plane found = std::exchange(flow.vectors, addVectorPlane(planner, flow.vectors.size()));
+  const Size size = from.levels[finestLevel].size();
+  const Plane vectors = addVectorPlane(planner, {divideUp(size.width, 2), divideUp(size.height, 2)});
+  std::vector<NamedPlane> reads{
+      {"from", from.levels[finestLevel]}, {"to", to.levels[finestLevel]}, {"before", vectors.aged(1)}};
+  const HistorySearch search{steps_, planner.addHalvedPlane(vectors, 1)};
+  planner.addPass({.kernel = "flow_watch",
+                   .work = {.halo = 2, .layers = 2, .points = true, .load = Work::Load::SmallStencil},
+                   .dst = {search.marks},
+                   .reads = reads,
+                   .params = KernelValue::live(watch_)});
+  const Flow found = addLucasKanadeFlow(planner, from, to, finestLevel, &search);
+  reads.push_back({"marks", search.marks});
   planner.addPass({.kernel = "flow_gate",
+                   .defines = {{"MARK_SHIFT", 1}},
                    .work = {.halo = 6, .layers = 3, .points = true, .load = Work::Load::SmallSolver},
-                   .src = {found},
-                   .dst = {flow.vectors},
-                   .reads = {{"from", from.levels[finestLevel]},
-                             {"to", to.levels[finestLevel]},
-                             {"before", flow.vectors.aged(1)}},
+                   .src = {found.vectors},
+                   .dst = {vectors},
+                   .reads = reads,
                    .params = KernelValue::live(gate_)});
-  return flow;
+  return {vectors, found.grid};
 }
 
 void HistoryFlow::prepare(const PlaneNoise& noise, float level, float scale, float offset,
@@ -50,6 +71,9 @@ void HistoryFlow::prepare(const PlaneNoise& noise, float level, float scale, flo
   const float variance = varianceAt(gate_.pixel) * (gate_.pixel == 1 ? noise.correlation : 2);
   // A young history has noise of its own, which a warp can fit too.
   const float noisy = 1 + 1.5f / static_cast<float>(std::max<int64_t>(framesBefore, 1));
+  // Noise alone does not come near the limit, and a change of half a level does not show.
+  const float limit = 1.6f * noisy * varianceAt(gate_.pixel) + 0.25f * level * level;
+  watch_ = {scale, offset, framesBefore < 2 ? -1 : limit};
   gate_ = {
       gate_.pixel, scale, offset, 14 * noisy * variance, 26 * noisy * variance, framesBefore < 2 ? 1 : 4.0f};
 }

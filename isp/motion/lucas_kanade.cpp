@@ -33,10 +33,9 @@ Work workFor(Size cells, int radius, int steps) {
 }  // namespace
 
 Flow addLucasKanadeFlow(Planner& planner, const Pyramid& from, const Pyramid& to, int finestLevel,
-                        std::deque<kernel::LucasKanadeParams>* live) {
+                        const HistorySearch* history) {
   const MotionSettings& settings = planner.motion();
   const int radius = (settings.window.value_or(9) + 1) / 4;
-  const int iterations = settings.iterations.value_or(2);
   // The damping keeps a cell's step to a few pixels, however small the stiffness.
   kernel::LucasKanadeParams params{.stiffness = settings.minEigenvalue.value_or(1) * kSquaredLevel,
                                    .damping = 1.0f / 64,
@@ -50,19 +49,31 @@ Flow addLucasKanadeFlow(Planner& planner, const Pyramid& from, const Pyramid& to
     params.pixel = static_cast<float>(1 << level);
     // The stiffness makes steps fall short, so they aim beyond. At the last level that would add noise.
     params.step_scale = level > finestLevel ? 1.3f : 1.1f;
+    // A history is close to the frame already, so the levels in between only have to carry the motion down.
+    const bool between = history && level > finestLevel && level < from.coarsest();
+    const int iterations = settings.iterations.value_or(between ? 1 : 2);
+    std::vector<NamedPlane> reads{{"from", from.levels[level]}, {"to", to.levels[level]}};
+    Defines defines{{"RADIUS", radius}, {"TO_HISTORY", history != nullptr}};
+    // Coarser levels cost next to nothing.
+    if (history && level <= finestLevel + 1) {
+      reads.push_back({"marks", history->marks});
+      defines.emplace_back("MARK_SHIFT", finestLevel + 1 - level);
+    }
     std::array results{addVectorPlane(planner, cells), addVectorPlane(planner, cells)};
     for (int done = 0; done < iterations;) {
       const int steps = std::min(iterations - done, stepsInLaunch(cells, radius));
       params.seed_density = done == 0 ? 0.5f : 1;
       std::swap(results[0], results[1]);
-      planner.addPass(
-          {.kernel = "lucas_kanade",
-           .defines = {{"RADIUS", radius}, {"STEPS", steps}, {"TO_HISTORY", live != nullptr}},
-           .work = workFor(cells, radius, steps),
-           .src = {vectors},
-           .dst = {results[0]},
-           .reads = {{"from", from.levels[level]}, {"to", to.levels[level]}},
-           .params = live ? KernelValue::live(live->emplace_back(params)) : KernelValue::fixed(params)});
+      Pass pass{.kernel = "lucas_kanade",
+                .defines = defines,
+                .work = workFor(cells, radius, steps),
+                .src = {vectors},
+                .dst = {results[0]},
+                .reads = reads,
+                .params = history ? KernelValue::live(history->steps.emplace_back(params))
+                                  : KernelValue::fixed(params)};
+      pass.defines.emplace_back("STEPS", steps);
+      planner.addPass(std::move(pass));
       vectors = results[0];
       done += steps;
     }

@@ -11,7 +11,10 @@ Size halved(Size size) {
   return {divideUp(size.width, 2), divideUp(size.height, 2)};
 }
 
-int countLevels(Size size, std::optional<int> most) {
+}  // namespace
+
+int pyramidLevels(const Planner& planner, Size size) {
+  const std::optional<int> most = planner.motion().levels;
   const auto shorterSide = [&] { return std::min(size.width, size.height); };
   // A large frame can spare a last level that serves only motion of well over 100 pixels.
   const int leastSide = !most && shorterSide() > 1024 ? 10 : 8;
@@ -21,13 +24,9 @@ int countLevels(Size size, std::optional<int> most) {
   return count;
 }
 
-}  // namespace
-
-Pyramid addPyramid(Planner& planner, const Plane& luma, int finestLevel) {
+Pyramid extendPyramid(Planner& planner, Pyramid pyramid, int count, int finestLevel) {
   const Planner::Naming naming(planner, "motion");
-  const int count = countLevels(luma.size(), planner.motion().levels);
-  Pyramid pyramid{{luma}};
-  for (int level = 1; level < count; level += 2) {
+  for (int level = pyramid.coarsest() + 1; level < count; level += 2) {
     const Size size = halved(pyramid.levels.back().size());
     const Plane half =
         level > 1 || std::min(finestLevel, count - 1) < 2 ? planner.addPlane(size, 1) : Plane{};
@@ -43,6 +42,10 @@ Pyramid addPyramid(Planner& planner, const Plane& luma, int finestLevel) {
   }
   pyramid.levels.resize(count);
   return pyramid;
+}
+
+Pyramid addPyramid(Planner& planner, const Plane& luma, int finestLevel) {
+  return extendPyramid(planner, {{luma}}, pyramidLevels(planner, luma.size()), finestLevel);
 }
 
 }  // namespace ispd

@@ -23,8 +23,8 @@ std::vector<T> joined(std::vector<T> first, const std::vector<T>& second) {
 /// See store_block() in cl_kernels/block.h.
 constexpr const char* kKept = "kept";
 
-bool keeps(const Pass& pass) {
-  return std::ranges::any_of(pass.writes, [](const NamedPlane& plane) { return plane.name == kKept; });
+bool writesPlane(const Pass& pass, std::string_view name) {
+  return std::ranges::any_of(pass.writes, [&](const NamedPlane& plane) { return plane.name == name; });
 }
 
 /// Whether a conversion's functions can run as early as in `host`, with the planes that they read.
@@ -70,12 +70,15 @@ bool fuseIntoStore(Graph& graph, const Pass& conversion) {
   if (conversion.src.chroma || link.age != 0 || hasTwin(graph, conversion))
     return false;
   const bool shared = countReads(graph, link.buffer) != 1;
-  const bool plainCopy = conversion.onStore.empty() && !conversion.dst.chroma;
+  const bool plainCopy = conversion.onStore.empty() && !conversion.dst.chroma && conversion.writes.empty();
   for (Pass& producer : graph.passes) {
     if (producer.lag != conversion.lag || producer.work.points || !canMoveInto(graph, conversion, producer))
       continue;
     // A pass can keep one plane, from before its functions.
-    if (shared && (producer.dst.chroma || !producer.onStore.empty() || keeps(producer)))
+    if (shared && (producer.dst.chroma || !producer.onStore.empty() || writesPlane(producer, kKept)))
+      continue;
+    // Its halved copy is made after its functions, so none may follow.
+    if (writesPlane(producer, Pass::kHalved))
       continue;
     const Plane before = producer.dst.main;
     if (producer.dst.main.buffer == link.buffer && !producer.dst.chroma) {
@@ -88,6 +91,7 @@ bool fuseIntoStore(Graph& graph, const Pass& conversion) {
     } else {
       continue;
     }
+    producer.writes = joined(producer.writes, conversion.writes);
     if (shared)
       producer.writes.push_back({kKept, before});
     producer.stages = joined(producer.stages, conversion.stages);
@@ -104,7 +108,7 @@ bool fuseIntoLoad(Graph& graph, const Pass& conversion) {
            consumer.lag == conversion.lag;
   };
   const auto consumers = std::ranges::count_if(graph.passes, absorbs);
-  if (conversion.src.chroma || conversion.dst.chroma || consumers == 0 ||
+  if (conversion.src.chroma || conversion.dst.chroma || !conversion.writes.empty() || consumers == 0 ||
       consumers != countReads(graph, link.buffer))
     return false;
   for (Pass& consumer : graph.passes) {

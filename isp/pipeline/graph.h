@@ -108,6 +108,8 @@ struct Pass {
   int lag = 0;
 
   static constexpr const char* kConvert = "convert";
+  /// See store_block() in cl_kernels/block.h.
+  static constexpr const char* kHalved = "dst_halved";
   bool onlyConverts() const { return kernel == kConvert; }
   Size extent() const { return work.items.empty() ? dst.main.size() : work.items; }
 

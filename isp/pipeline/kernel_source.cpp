@@ -149,9 +149,10 @@ KernelSource generateSource(const Pass& pass, const LaunchConfig& config) {
   writer.define("LANES", config.lanes);
   writer.define("GROUP_ITEMS", config.groupItems);
   writer.define("TILE_WIDTH", config.tile.width);
-  writer.define("TILE_HEIGHT", config.tile.height / packOf(config));
+  writer.define("TILE_HEIGHT", config.tile.height / config.pack);
   writer.define("BLOCK_ROWS", config.blockRows);
-  writer.define("PACK", packOf(config));
+  writer.define("HALF", config.halfPrecision);
+  writer.define("PACK", config.pack);
   writer.define("FEW_REGISTERS", config.fewRegisters);
   writer.define("HALO", pass.work.halo);
   writer.define("TILE_LAYERS", pass.work.layers);

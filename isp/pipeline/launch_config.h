@@ -21,16 +21,21 @@ struct Work {
   Size items;
   /// Whether a whole work-group shares the work of each of those.
   bool groupForEachItem = false;
+  /// And whether it is written with lanes.
+  bool groupHasLanes = false;
   /// For a kernel that is written with cl_kernels/points.h.
   bool points = false;
   /// For a kernel that the usual launch configuration does not suit on a GPU.
   enum class Load {
     Usual,
     LightStencil,
+    HeavyLoading,
     Downsampling,
+    SmallStencil,
     SolverOfSeveralSteps,
     SmallSolver,
-    LargeSolver
+    LargeSolver,
+    SparseWindow
   } load = Load::Usual;
 };
 
@@ -42,16 +47,12 @@ struct LaunchConfig {
   int blockRows = 2;
   /// See cl_kernels/packed.h.
   bool halfPrecision = false;
+  int pack = 1;
   /// Whether a kernel should read local memory again rather than keep more than about 100 values.
   bool fewRegisters = false;
 
   bool operator==(const LaunchConfig&) const = default;
 };
-
-/// The pixels that share a register.
-inline int packOf(const LaunchConfig& config) {
-  return config.halfPrecision ? 2 : 1;
-}
 
 /// The pixels that a GPU's work-item takes at a time.
 int pixelsInJob(const Work& work, const LaunchConfig& config);

@@ -26,6 +26,8 @@ struct ColorState {
   bool balanced = true;
   /// Whether every channel ends at white. Gains before the demosaic leave each to saturate at its own level.
   bool clipped = true;
+  /// Whether noise has been averaged away, which biases square roots.
+  bool averaged = false;
 
   /// Whether the values can still be turned back into the light that the sensor measured.
   bool sceneReferred() const { return transfer != Transfer::Display; }
@@ -39,7 +41,8 @@ struct Picture {
   BayerOrder order = BayerOrder::Rggb;
   YuvEncoding encoding;
   Image image;
-  /// A side plane for each of the image's: the share of the noise variance that denoising has left.
+  /// A side plane for each of the image's, of half its size: the share of the noise variance that denoising
+  /// has left.
   Image remainingNoise;
   /// A stage that moves pixels adjusts these two, or else clears them.
   Motion motion;

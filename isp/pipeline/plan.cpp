@@ -177,11 +177,13 @@ Readback Plan::addReadback(const Plane& plane) {
 std::optional<size_t> Plan::addMotionMask() {
   Graph& graph = state_->graph;
   for (size_t index = state_->taps.size(); index-- > 0;) {
-    const Plane& remaining = state_->taps[index].picture.remainingNoise.main;
+    const Picture& picture = state_->taps[index].picture;
+    Plane remaining = picture.remainingNoise.main;
     if (!remaining)
       continue;
+    remaining.layout.subsampling = {1, 1};
     Planner planner(graph, {.model = ColorModel::Mono, .image = {remaining}}, graph.steps[index].lag);
-    const FrameFormat format{PixelFormat::named("GREY"), remaining.size()};
+    const FrameFormat format{PixelFormat::named("GREY"), picture.size()};
     graph.outputs.push_back({format, addOutputTail(planner, {format})});
     return graph.outputs.size() - 1;
   }

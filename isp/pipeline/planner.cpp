@@ -88,6 +88,7 @@ void Planner::convertColor(ColorModel model, const Image& to) {
   picture_.model = model;
   picture_.image = to;
   picture_.remainingNoise.chroma = {};
+  picture_.halvedLuma = {};
 }
 
 int Planner::addBuffer(BufferSpec spec) {
@@ -109,6 +110,23 @@ Plane Planner::addPlaneLike(const Plane& plane) {
   return addPlane(plane.size(), plane.layout.channels, plane.layout.subsampling);
 }
 
+Plane Planner::addHalvedPlane(const Plane& plane, int channels) {
+  const Size subsampling = plane.layout.subsampling;
+  return addPlane({divideUp(plane.size().width, 2), divideUp(plane.size().height, 2)}, channels,
+                  {2 * subsampling.width, 2 * subsampling.height});
+}
+
+Plane Planner::halveWhereWritten(const Plane& luma) {
+  const auto writer =
+      std::ranges::find(graph_.passes, luma.buffer, [](const Pass& pass) { return pass.dst.main.buffer; });
+  if (writer == graph_.passes.end() || writer->work.points || writer->lag != lag_ || luma.age != 0)
+    return {};
+  if (const auto known = std::ranges::find(writer->writes, Pass::kHalved, &NamedPlane::name);
+      known != writer->writes.end())
+    return known->plane;
+  return writer->writes.emplace_back(NamedPlane{Pass::kHalved, addHalvedPlane(luma, 1)}).plane;
+}
+
 int Planner::addTable(const Table& table) {
   return addBuffer({BufferSpec::Role::Table, table.values.size() * sizeof(float), &table});
 }
@@ -126,6 +144,7 @@ void Planner::filter(Plane& plane, Pass pass) {
 }
 
 void Planner::addFunction(PixelFunction function) {
+  picture_.halvedLuma = {};
   filter(picture_.image.main, {.kernel = Pass::kConvert, .onStore = {std::move(function)}});
 }
 

@@ -53,6 +53,11 @@ public:
 
   Plane addPlane(Size size, int channels, Size subsampling = {1, 1});
   Plane addPlaneLike(const Plane& plane);
+  /// With a sample for each 2x2 of `plane`.
+  Plane addHalvedPlane(const Plane& plane, int channels);
+  /// Has the pass that writes `luma` also write the mean of each 2x2, which saves reading it all again. Empty
+  /// if no pass can.
+  Plane halveWhereWritten(const Plane& luma);
   /// Gives the plane a buffer of its own.
   Plane allocate(Plane plane);
   int addBuffer(BufferSpec spec);

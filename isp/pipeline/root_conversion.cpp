@@ -11,13 +11,12 @@ namespace ispd {
 void RootConversion::plan(Planner& planner) {
   const bool toRoot = direction_ == Direction::ToRoot;
   const Planner::Naming naming(planner, toRoot ? "sqrt" : "square");
-  planner.addFunction({"root", toRoot ? "to_root" : "from_root", "RootParams", KernelValue::live(kernel_)});
   ColorState& color = planner.picture().color;
+  const char* function = toRoot ? "to_root" : color.averaged ? "from_root" : "from_plain_root";
+  planner.addFunction({"root", function, "RootParams", KernelValue::live(kernel_)});
   color.transfer = toRoot ? ColorState::Transfer::Root : ColorState::Transfer::Linear;
-  // Taking the root clips at white. Squaring adds the bias, and any overshoot of the filters.
-  color.clipped = toRoot;
-  // Stages that work on light do not keep it up to date.
-  planner.picture().halvedLuma = {};
+  // Taking the root clips at white. Undoing the bias adds to that, as does any overshoot of the filters.
+  color.clipped = toRoot || !color.averaged;
   mono_ = planner.picture().model == ColorModel::Mono;
 }
 
@@ -49,7 +48,7 @@ void RootConversion::prepareBias(const FrameState& frame) {
     kernel_.shot[c] = removed * noise.shot / 4;
     kernel_.read[c] = removed * noise.read / 4;
     // The mean of the positive half of a Gaussian.
-    kernel_.floor_mean[c] = std::max(clipsAtBlack ? 0.4f * removed * std::sqrt(noise.read) : 0, 1e-12f);
+    kernel_.floor_mean[c] = clipsAtBlack ? std::max(0.4f * removed * std::sqrt(noise.read), 1e-12f) : 0;
   }
 }
 

@@ -152,18 +152,25 @@ public:
     constexpr float kShadows = 0.1f;
     // The frames in each row's running mean.
     constexpr int64_t kMemory = 8;
+    // A count of zero lies the whole black level down, and planes end at -0.125.
+    constexpr float kBlankDepth = 0.8f;
+    constexpr float kDeepestBlank = 0.12f;
     SensorNoise noise = frame.noise.ofSamples();
     noise.read = std::max(noise.read, count_ * count_ / 4);
     const auto earlier = static_cast<float>(std::min(frame.framesBefore, kMemory));
     kernel_ = {.shot = noise.shot,
                .read = noise.read,
+               .blank = -std::min(kBlankDepth * frame.black / (frame.white - frame.black), kDeepestBlank),
                .caution = 1 / std::max(strength_, 1e-6f),
                .most_row = noise.variance(kShadows),
                .kept_step = earlier / (earlier + 1),
                .usual_spread = 1 / std::max(earlier, 1.0f),
                .row_noise = rowNoise_,
                .green_imbalance = greenImbalance_,
-               .focus_pixels = strength_ > 0};
+               .focus_pixels = strength_ > 0,
+               .lattice_turn = frame.framesBefore < kMemory
+                                   ? -1
+                                   : static_cast<int>(frame.framesBefore % kernel::LATTICE_TURNS)};
 
     // Only a camera says what its gain was.
     const std::optional<float> measuredAt = frame.sensor->columnOffsets.gain;
@@ -201,7 +208,7 @@ private:
     const Planner::Naming naming(planner, "patterns");
     planner.addPass({.kernel = "find_patterns",
                      .defines = defines,
-                     .work = {.items = {pairs, 1}, .groupForEachItem = true},
+                     .work = {.items = {pairs, 1}, .groupForEachItem = true, .groupHasLanes = true},
                      .src = {samples},
                      .reads = {{"earlier_rows", rows.aged(1)}},
                      .writes = results,

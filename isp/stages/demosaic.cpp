@@ -32,7 +32,9 @@ public:
     const Plane rgb = planner.addPlane(picture.size(), 3);
     const bool directional = method_ == Method::Directional;
     planner.addPass({.kernel = directional ? "demosaic_directional" : "demosaic",
-                     .defines = {{"RED_X", red & 1}, {"RED_Y", red >> 1}},
+                     .defines = {{"RED_X", red & 1},
+                                 {"RED_Y", red >> 1},
+                                 {"ROOTS", picture.color.transfer == ColorState::Transfer::Root}},
                      .work = directional ? Work{.halo = 8, .layers = 3}
                                          : Work{.halo = 2, .layers = 1, .load = Work::Load::LightStencil},
                      .src = picture.image,

@@ -53,10 +53,10 @@ public:
                {mono ? 1 : 0.299f, mono ? 0 : 0.587f, mono ? 0 : 0.114f}};
 
     const Plane luma = picture.halvedLuma ? picture.halvedLuma : picture.image.main;
-    Plane gains = planner.addPlane({grid.width * kernel::TONE_BINS, grid.height}, 2);
+    Plane gains = planner.addPlane({4 * grid.width * kernel::TONE_BINS, grid.height}, 2);
     gains.at.setEncoding(4096, 0);
     planner.addPass({.kernel = "tone_grid",
-                     .work = {.items = grid, .groupForEachItem = true},
+                     .work = {.items = grid, .groupForEachItem = true, .groupHasLanes = true},
                      .src = {luma},
                      .dst = {gains},
                      .params = KernelValue::live(grid_)});

@@ -33,6 +33,10 @@ public:
               "For raw data before `tone`: on how many scales luma is filtered, each half the last. More "
               "removes wider blotches.")
             .rebuilds(),
+        {"threshold",
+         &threshold_,
+         {0, 16},
+         "Noise under this many 8-bit levels is left alone, which saves the work. Not with `h`."},
         {"h", &h_, {0.01, 255}, "The filter's width in 8-bit levels. Auto follows the noise and `strength`."},
         Param("patch", &patch_, {1, 9, true}, "The side of the patches that are compared.").rebuilds(),
         Param("search", &search_, {3, 31, true}, "The side of the window that is searched.").rebuilds(),
@@ -64,6 +68,7 @@ public:
     // A developed mosaic has blotches whether or not tnr came before and made it YUV.
     if (coarse_ && planner.input().isRaw() && picture.color.transfer != ColorState::Transfer::Counts)
       planner.convertToYuv();
+    picture.color.averaged = true;
     black_ = blackOf(picture.model, picture.encoding);
     const Image remaining = std::exchange(picture.remainingNoise, {});
     shading_ = shadedNoise(planner);
@@ -73,15 +78,17 @@ public:
     // Finished pictures have been denoised or compressed before, and have no coarse noise to speak of.
     const bool rooted = picture.color.transfer == ColorState::Transfer::Root && luma.layout.channels == 1;
     const int scales = rooted && !h_ ? scales_ : 1;
-    if (chroma && !guided)
-      planPlane(planner, chroma_, chroma, {.reads = inputs(luma, remaining.chroma)});
+    // With its brightness from before, chroma need not wait for luma's filter.
+    const Plane brightness = picture.halvedLuma ? picture.halvedLuma : luma;
+    if (chroma)
+      planPlane(planner, chroma_, chroma, {.reads = inputs(brightness, remaining.chroma)},
+                guided ? narrowSearch() : search_);
     const Plane guide =
         planLuma(planner, luma, remaining.main, 0, scales, chroma ? chroma.layout.subsampling : Size{2, 2});
-    picture.halvedLuma = rooted && (guided || scales > 1) ? guide : Plane{};
+    picture.halvedLuma = rooted && (guided || scales > 1) ? guide : picture.halvedLuma;
     if (guided) {
-      planPlane(planner, chroma_, chroma, {.reads = inputs(guide, remaining.chroma)});
       planner.filter(chroma, {.kernel = "nlm_coarse",
-                              .work = {.halo = kCoarseRadius, .layers = 3},
+                              .work = {.halo = kCoarseRadius, .layers = 3, .load = Work::Load::SparseWindow},
                               .reads = inputs(guide, remaining.chroma),
                               .params = KernelValue::live(coarseKernel_)});
     }
@@ -113,6 +120,9 @@ private:
     kernel::NlmParams params{};
   };
 
+  /// For a plane of half the size that is only one of two scales. The full window gains it nothing.
+  int narrowSearch() const { return std::max(search_ - 2, 3); }
+
   static std::vector<NamedPlane> inputs(const Plane& luma, const Plane& remaining) {
     std::vector<NamedPlane> planes{{"luma", luma}, {"remaining", remaining}};
     std::erase_if(planes, [](const NamedPlane& named) { return !named.plane; });
@@ -120,17 +130,20 @@ private:
   }
 
   /// `pass` brings the side planes.
-  void planPlane(Planner& planner, Filter& filter, Plane& plane, Pass pass, int halvings = 0) const {
+  void planPlane(Planner& planner, Filter& filter, Plane& plane, Pass pass, int search,
+                 int halvings = 0) const {
     filter = {noiseChannels(plane), plane.layout.channels};
     pass.kernel = "nlm";
     pass.defines = {{"CORRECTION", halvings},
                     {"PATCH", patch_},
-                    {"SEARCH", search_},
+                    {"SEARCH", search},
                     {"BORDER", static_cast<int>(border_)},
                     {"CONSTANT_BORDER", border_ == Border::Constant}};
-    pass.work = {.halo = patch_ / 2 + search_ / 2,
+    pass.work = {.halo = patch_ / 2 + search / 2,
                  .layers = filter.channels,
-                 .tallBlockValues = 2 * (patch_ + 3) * (patch_ + 3) * filter.channels};
+                 .tallBlockValues = 2 * (patch_ + 3) * (patch_ + 3) * filter.channels,
+                 // The sum of more weights would outgrow half precision.
+                 .packed = search <= 11};
     pass.params = KernelValue::live(filter.params);
     pass.src.main = plane;
     pass.dst.main = planner.addPlaneLike(plane);
@@ -151,7 +164,8 @@ private:
     Pass pass{.reads = inputs({}, remaining)};
     if (coarser || (scale == 0 && planner.picture().image.chroma && coarse_))
       pass.writes = {{"guide", guide}};
-    planPlane(planner, scale == 0 ? main_ : coarseLuma_[scale - 1], plane, std::move(pass), scale);
+    planPlane(planner, scale == 0 ? main_ : coarseLuma_[scale - 1], plane, std::move(pass),
+              scale == 0 ? search_ : narrowSearch(), scale);
     if (coarser) {
       Plane correction = guide;
       correction.layout.subsampling = {1, 1};
@@ -164,6 +178,20 @@ private:
       plane = sum;
     }
     return guide;
+  }
+
+  /// A filter starts where the noise, at the brightness that has most, would be `threshold` in the finished
+  /// picture, and is whole from twice that variance.
+  kernel::NoiseFade fadeOf(const FrameState& frame, const PlaneNoise& noise, NoiseModel::Channels kind,
+                           float strength) const {
+    // What the CCM and local tone mapping have yet to do to it.
+    const bool rooted = frame.noise.scale().black > 0;
+    const bool colour = kind == NoiseModel::Channels::Chroma || kind == NoiseModel::Channels::HalvedChroma;
+    const float gain = rooted ? (colour ? 4 : 1) * std::exp2(frame.mostOpening) : 1;
+    const float visible = std::pow(threshold_ * frame.noise.scale().level, 2.0f);
+    if (visible == 0)
+      return {1, 0};
+    return {-1, std::ranges::max(noise.curve.variance) * strength * strength * gain / visible};
   }
 
   void preparePlane(const FrameState& frame, Filter& filter, float extraStrength, float borderValue) const {
@@ -186,6 +214,7 @@ private:
               .least_remaining = 1e-3f,
               .border_value = borderValue,
               .grain = grain,
+              .fade = fadeOf(frame, noise, filter.kind, strength),
               .shading = h_ ? kernel::ShadedNoise{} : shading_};
     if (h_) {
       // The kernel takes the width from the noise, so give it noise of that width.
@@ -193,7 +222,12 @@ private:
       params.allowance = 2 * kLog2E * noise.midGrey / width;
       std::ranges::fill(params.noise.variance, width / kWidth);
       params.least_remaining = 1;
+      params.fade = {1, 0};
     }
+    // Differences of the usual size come to a quarter. Half precision is finest around 0, so grey goes there.
+    const auto [least, most] = std::ranges::minmax(params.noise.variance);
+    params.scale = std::clamp(0.25f / (strength * std::pow(least * most, 0.25f)), 0.25f, 8192.0f);
+    params.offset = filter.channels == 2 ? -kNeutralChroma * params.scale : 0;
   }
 
   void prepareCoarse(const FrameState& frame) {
@@ -201,7 +235,7 @@ private:
     const float strength = std::max(strength_ * chromaStrength_, 1e-3f);
     // Before the CCM, colours differ by about half as much, and the CCM will amplify what blotches are left.
     const bool rooted = frame.noise.scale().black > 0;
-    coarseKernel_ = {noise.curve, shading_, rooted ? 0.5f : 1};
+    coarseKernel_ = {noise.curve, chroma_.params.fade, shading_, rooted ? 0.5f : 1};
     // The first filter leaves about a thirtieth of this, so noise alone seldom comes near the reach.
     for (float& variance : coarseKernel_.reach.variance)
       variance *= (rooted ? 1.5f : 1) * noise.correlation * strength * strength;
@@ -212,6 +246,7 @@ private:
   float chromaStrength_ = 1;
   bool coarse_ = true;
   int scales_ = 2;
+  float threshold_ = 1;
   std::optional<float> h_;
   int patch_ = 3;
   int search_ = 7;

@@ -17,6 +17,7 @@ public:
       return;
     validateSize(size_);
     varianceLeft_ = addScaling(planner, size_, fit_);
+    planner.picture().color.averaged = true;
   }
 
   void prepare(FrameState& frame) override { frame.noise.scaleVariance(varianceLeft_); }

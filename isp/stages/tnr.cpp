@@ -1,5 +1,5 @@
 // Temporal noise reduction (TNR, or 3DNR). Each frame is blended with the last result, which is first warped
-// along the optical flow. In adaptive mode the blend is a Kalman filter for each pixel: a difference that
+// along the optical flow. In adaptive mode the blend is a Kalman filter for each 2x2: a difference that
 // noise cannot explain makes the history less certain, so that what moves leaves no trail.
 
 #include <algorithm>
@@ -14,9 +14,10 @@ namespace {
 
 /// On a large frame, coarse motion is nearly as good and costs a fraction.
 int flowLevel(Size size) {
-  constexpr Size kLargest{640, 360};
+  constexpr Size kLargestWhole{640, 360};
+  constexpr Size kLargestHalved{512, 288};
   int level = 0;
-  while (size.area() >> 2 * level > kLargest.area())
+  while (size.area() >> 2 * level > (level == 0 ? kLargestWhole : kLargestHalved).area())
     ++level;
   return level;
 }
@@ -55,18 +56,26 @@ public:
     black_ = blackOf(picture.model, picture.encoding);
     shading_ = shadedNoise(planner);
     rooted_ = picture.color.transfer == ColorState::Transfer::Root;
-    picture.halvedLuma = {};
+    picture.color.averaged = true;
     const Plane result = planner.addPlaneLike(picture.image.main);
+    const Plane halved = planner.addHalvedPlane(result, 1);
     // Super-resolution has found the motion already, on a smaller picture.
     if (motion_ == Following::Flow)
-      flow_ = picture.motion.toPrevious ? picture.motion.toPrevious
-                                        : matching_.plan(planner, result.aged(1), flowLevel(picture.size()));
+      flow_ = picture.motion.toPrevious
+                  ? picture.motion.toPrevious
+                  : matching_.plan(planner, result.aged(1), halved.aged(1), flowLevel(picture.size()));
+    const bool guides = picture.image.chroma && mode_ == Mode::Adaptive;
     picture.remainingNoise = {};
-    planPlane(planner, luma_, picture.image.main, result, picture.remainingNoise.main, {});
+    Pass luma{.dst = {result}};
+    picture.halvedLuma = guides || matching_.readsHalved() ? halved : Plane{};
+    if (picture.halvedLuma)
+      luma.writes = {{"halved", halved}};
+    planPlane(planner, luma_, picture.image.main, picture.remainingNoise.main, std::move(luma));
     if (picture.image.chroma) {
-      planPlane(planner, chroma_, picture.image.chroma, planner.addPlaneLike(picture.image.chroma),
-                picture.remainingNoise.chroma,
-                {{"luma", picture.image.main}, {"luma_remaining", picture.remainingNoise.main}});
+      Pass chroma{.dst = {planner.addPlaneLike(picture.image.chroma)}};
+      if (guides)
+        chroma.reads = {{"luma", halved}, {"luma_remaining", picture.remainingNoise.main}};
+      planPlane(planner, chroma_, picture.image.chroma, picture.remainingNoise.chroma, std::move(chroma));
     }
   }
 
@@ -109,28 +118,25 @@ private:
     kernel::TnrAdaptiveParams adaptive{};
   };
 
-  void planPlane(Planner& planner, Filter& filter, Plane& plane, const Plane& result, Plane& remaining,
-                 std::vector<NamedPlane> guides) const {
+  /// `pass` brings its result and the side planes.
+  void planPlane(Planner& planner, Filter& filter, Plane& plane, Plane& remaining, Pass pass) const {
     filter.channels = noiseChannels(plane);
-    Pass pass{.kernel = "tnr_threshold",
-              .defines = {{"ROOT_LUMA", rooted_ && plane.layout.channels == 1}},
-              .src = {plane},
-              .dst = {result},
-              .params = KernelValue::live(filter.threshold)};
+    pass.kernel = "tnr_threshold";
+    pass.defines = {{"ROOT_LUMA", rooted_ && plane.layout.channels == 1}};
+    pass.params = KernelValue::live(filter.threshold);
     if (mode_ == Mode::Adaptive) {
-      remaining = planner.addPlane(plane.size(), 1, plane.layout.subsampling);
+      remaining = planner.addHalvedPlane(plane, 1);
       pass.kernel = "tnr_adaptive";
-      pass.work = {.halo = 3, .layers = plane.layout.channels};
-      pass.reads = std::move(guides);
+      pass.work = {.halo = 2, .layers = plane.layout.channels + 1, .load = Work::Load::HeavyLoading};
       pass.reads.push_back({"remaining_before", remaining.aged(1)});
-      pass.writes = {{"remaining", remaining}};
+      pass.writes.push_back({"remaining", remaining});
       pass.params = KernelValue::live(filter.adaptive);
     }
-    pass.reads.push_back({"history", result.aged(1)});
+    pass.reads.push_back({"history", pass.dst.main.aged(1)});
     if (flow_)
       pass.reads.push_back({"flow", flow_.vectors});
+    pass.src.main = std::exchange(plane, pass.dst.main);
     planner.addPass(std::move(pass));
-    plane = result;
   }
 
   /// What turns the last frame's luma into this one's, for the same light.
@@ -154,7 +160,7 @@ private:
 
     // So large that the gain rounds to 1, and nothing of an earlier clip shows.
     constexpr float kNoHistory = 1e9f;
-    constexpr float kWindow = 7 * 7;
+    constexpr float kWindow = 6 * 6;
     PlaneNoise noise = frame.noise.of(filter.channels);
     for (float& variance : noise.curve.variance)
       variance *= std::max(strength_ * strength_, 1e-4f);
@@ -165,7 +171,7 @@ private:
                                          : frame.metadata.afterGap ? 1
                                                                    : 0.0f,
                        .least_gain = 1.0f / frames_,
-                       .square_limit = 1 + 0.6f * std::pow(std::min(noise.correlation, 3.0f), 1.5f),
+                       .square_limit = 1 + 0.5f * std::pow(std::min(noise.correlation, 3.0f), 1.5f),
                        .mean_limit = 5 * noise.correlation / kWindow,
                        .mean_emphasis = 3,
                        .misalignment = 0.04f,

@@ -24,6 +24,7 @@ public:
     for (int age = 1; age < frames_; ++age)
       pass.reads.push_back({fmt::format("older{}", age), plane.aged(age)});
     planner.filter(plane, std::move(pass));
+    planner.picture().color.averaged = true;
   }
 
   void prepare(FrameState& frame) override {

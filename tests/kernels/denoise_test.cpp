@@ -24,18 +24,14 @@ auto nlmModel(double sigma, Nlm settings = {}) {
   return [=](const Planes& in) { return Planes{nlm(in.main, whiteNoise(in, sigma).main, settings)}; };
 }
 
-/// Both planes of 4:2:0. `noise` gives the variance for the first filters, and `reach` that for the coarse
-/// one, from the denoised luma at chroma's size.
-Planes nlmOfYuv(const Planes& yuv, const Raster& lumaNoise, const std::function<Raster(const Raster&)>& noise,
+/// Both planes of 4:2:0. `reach` gives the variance for the coarse filter, from the denoised luma at chroma's
+/// size.
+Planes nlmOfYuv(const Planes& yuv, const Raster& lumaNoise, const Raster& chromaNoise,
                 const std::function<Raster(const Raster&)>& reach) {
   const Raster luma = nlm(yuv.main, lumaNoise, {});
-  const Raster guide = Raster::of(yuv.chroma.width, yuv.chroma.height, 1, [&](int x, int y, int) {
-    double mean = 0;
-    for (int i = 0; i < 4; ++i)
-      mean += luma.at(2 * x + i % 2, 2 * y + i / 2, 0, Border::Replicate) / 4;
-    return mean;
-  });
-  return {luma, coarseChroma(nlm(yuv.chroma, noise(guide), {}), guide, reach(guide))};
+  const Raster guide = binned(luma, 2);
+  return {luma, coarseChroma(nlm(yuv.chroma, chromaNoise, {.search = 5, .falloff = std::sqrt(1.2) * 3}),
+                             guide, reach(guide))};
 }
 
 /// Makes the stages see noise that grows with brightness, and gives the models the same.
@@ -50,26 +46,28 @@ public:
   }
 
   /// Each 2x2 has the noise of its mean.
-  Raster ofLuma(const Raster& luma, Border border) const {
+  Raster ofLuma(const Raster& luma) const {
     return luma.like([&](int x, int y, int) {
       double mean = 0;
       for (int i = 0; i < 4; ++i)
-        mean += luma.at(x / 2 * 2 + i % 2, y / 2 * 2 + i / 2, 0, border) / 4;
+        mean += luma.at(x / 2 * 2 + i % 2, y / 2 * 2 + i / 2, 0, Border::Reflect101) / 4;
       return varianceAt(mean);
     });
   }
 
-  /// Each square of `side` has the noise of its top-left pixel.
-  Raster ofGuide(const Raster& guide, int side) const {
-    return guide.like([&](int x, int y, int) { return varianceAt(guide(x / side * side, y / side * side)); });
+  /// Each 2x2 has the noise of its top-left pixel, in a luma plane that is `scale` times as wide.
+  Raster ofChroma(const Raster& luma, int scale) const {
+    return binned(luma, scale).like([&](int x, int y, int) {
+      return varianceAt(luma(scale * (x & ~1), scale * (y & ~1)));
+    });
   }
 
-private:
   /// The knots are evenly spaced in the square root of brightness.
   double varianceAt(double brightness) const {
     return tableCurve(points_)(std::sqrt(std::max(brightness, 0.0)));
   }
 
+private:
   std::vector<double> points_;
 };
 
@@ -99,7 +97,7 @@ TEST_P(NlmStage, TakesItsWidthOutright) {
 
 TEST_P(NlmStage, ScalesTheNoiseLevelByItsStrength) {
   const FrameFormat grey = formatOf("GREY", {});
-  expectModel({grey, {"nlm sigma=6 strength=2.5"}, "GREY"}, nlmModel(15));
+  expectModel({grey, {"nlm sigma=6 strength=2.5"}, "GREY"}, nlmModel(15), ofNlm());
   expectModel(
       {grey, {"nlm sigma=6 strength=0"}, "GREY"}, [](const Planes& in) { return in; }, kExact);
 }
@@ -112,7 +110,7 @@ TEST_P(NlmStage, HasEveryBorder) {
     // A filter this wide gives the border a large weight.
     expectModel(
         {formatOf("GREY", {}), {fmt::format("nlm sigma=60 patch=1 search=5 border={}", name)}, "GREY"},
-        nlmModel(60, {.patch = 1, .search = 5, .border = border}));
+        nlmModel(60, {.patch = 1, .search = 5, .border = border}), ofNlm());
   }
 }
 
@@ -143,10 +141,8 @@ TEST_P(NlmStage, FollowsNoiseThatGrowsWithBrightness) {
                .output = "NV12",
                .before = [&](FrameState& frame) { noise.impose(frame); }},
               [&](const Planes& yuv) {
-                return nlmOfYuv(
-                    yuv, noise.ofLuma(yuv.main, Border::Reflect101),
-                    [&](const Raster& guide) { return noise.ofGuide(guide, 2); },
-                    [&](const Raster& guide) { return noise.ofGuide(guide, 1); });
+                return nlmOfYuv(yuv, noise.ofLuma(yuv.main), noise.ofChroma(yuv.main, 2),
+                                [&](const Raster& guide) { return noise.ofChroma(guide, 1); });
               });
 }
 
@@ -208,22 +204,49 @@ TEST_P(NlmStage, ExpectsMoreNoiseWhereShadingWasUndone) {
 
 TEST_P(NlmStage, TakesTheNoiseThatTnrLeft) {
   for (const Size size : awkwardSizes()) {
-    const Job job{formatOf("NV12", size), {"tnr motion=none sigma=6", "nlm sigma=6"}, "NV12"};
+    const Job job{formatOf("NV12", size), {"tnr motion=none sigma=6", "nlm sigma=6 threshold=0"}, "NV12"};
     const std::vector<Planes> clip = sceneClip(job.input, 3);
     AdaptiveTnr tnr;
     for (const Planes& frame : clip)
-      tnr.add(frame, whiteNoise(frame, 6));
-    const auto left = [](const Raster& share, double least) {
-      return share.like([&](int x, int y, int) {
-        return share(x, y) * std::lerp(least, 1.0, share(x, y)) * std::pow(6 * kLevel, 2);
+      tnr.add(frame, AdaptiveTnr::white(6));
+    const auto left = [](const Raster& plane, const Raster& shares, double least) {
+      return plane.like([&](int x, int y, int) {
+        const double share = shares(x / 2, y / 2);
+        return share * std::lerp(least, 1.0, share) * std::pow(6 * kLevel, 2);
       });
     };
-    const Planes model = nlmOfYuv(
-        tnr.history, left(tnr.remaining.main, 0.55),
-        [&](const Raster&) { return left(tnr.remaining.chroma, 0.55); },
-        [&](const Raster&) { return left(tnr.remaining.chroma, 1); });
+    const Planes model = nlmOfYuv(tnr.history, left(tnr.history.main, tnr.remaining.main, 0.55),
+                                  left(tnr.history.chroma, tnr.remaining.chroma, 0.55),
+                                  [&](const Raster& guide) { return left(guide, tnr.remaining.chroma, 1); });
     EXPECT_TRUE(agrees(run(job, clip).back(), model, kBranching));
   }
+}
+
+TEST_P(NlmStage, FadesOutWithTheNoiseAndShowsNoTiles) {
+  // Only the box and the glow change, so most tiles have nothing to do, and some have a little.
+  const Job job{
+      formatOf("NV12", {263, 70}), {"tnr motion=none sigma=12", "nlm sigma=12 threshold=7"}, "NV12"};
+  std::vector<Planes> clip = sceneClip(job.input, 6);
+  AdaptiveTnr tnr;
+  for (size_t i = 0; i < clip.size(); ++i) {
+    const Planes still = scene(job.input, 0);
+    clip[i].main =
+        still.main.like([&](int x, int y, int) { return (x < 90 && y < 30 ? clip[i] : still).main(x, y); });
+    clip[i].chroma = still.chroma;
+    tnr.add(clip[i], AdaptiveTnr::white(12));
+  }
+  const Raster& luma = tnr.history.main;
+  const auto variance = [&](double least) {
+    return luma.like([&](int x, int y, int) {
+      const double share = tnr.remaining.main(x / 2, y / 2);
+      return share * std::lerp(least, 1.0, share) * std::pow(12 * kLevel, 2);
+    });
+  };
+  const Raster filtered = nlm(luma, variance(0.55), {});
+  const Raster model = fadedIn(luma, filtered, variance(1), 7 * kLevel);
+  EXPECT_TRUE(agrees({run(job, clip).back().main}, {model}, kBranching));
+  EXPECT_FALSE(agrees({model}, {filtered}, kBranching));
+  EXPECT_FALSE(agrees({model}, {luma}, kBranching));
 }
 
 KERNEL_SUITE(Tnr, Target::Cpu, Target::Gpu);
@@ -274,7 +297,7 @@ TEST_P(Tnr, AdaptiveModeDoubtsItsHistoryAfterAGap) {
     const std::vector<Planes> results = run(job, clip);
     AdaptiveTnr model{.frames = 4};
     for (size_t i = 0; i < clip.size(); ++i)
-      EXPECT_TRUE(agrees(results[i], model.add(clip[i], whiteNoise(clip[i], 6), i == 5), kBranching))
+      EXPECT_TRUE(agrees(results[i], model.add(clip[i], AdaptiveTnr::white(6), i == 5), kBranching))
           << "frame " << i;
   }
 }
@@ -292,8 +315,9 @@ TEST_P(Tnr, AdaptiveModeFollowsAnExposureStepAndShotNoise) {
   AdaptiveTnr model;
   for (size_t i = 0; i < clip.size(); ++i) {
     model.history = brightened(model.history, i == 2 ? 0.7 : 1);
-    EXPECT_TRUE(
-        agrees(results[i], model.add(clip[i], {noise.ofLuma(clip[i].main, Border::Replicate)}), kBranching))
+    EXPECT_TRUE(agrees(results[i],
+                       model.add(clip[i], [&](double brightness) { return noise.varianceAt(brightness); }),
+                       kBranching))
         << "frame " << i;
   }
 }

@@ -34,7 +34,7 @@ public:
   Params params() override { return {}; }
   void plan(Planner& planner) override {
     const Plane before = planner.picture().image.main.aged(1);
-    Plane words = (sigma_ ? matching_.plan(planner, before, 0) : flowToPrevious(planner, 0)).vectors;
+    Plane words = (sigma_ ? matching_.plan(planner, before, {}, 0) : flowToPrevious(planner, 0)).vectors;
     words.layout = {.channels = 1};
     words.at.size.width *= 2;
     words.at.setEncoding(65535, 0);
@@ -142,16 +142,16 @@ TEST_P(Following, DenseFlowFindsKnownShifts) {
 
 TEST(FollowingPlan, MakesFewPassesAndOnlyTheLevelsThatAreRead) {
   const auto motionOf = [](const MotionSettings& settings) {
-    Plan plan(formatOf("GREY", {1920, 1080}), {}, chainOf({"tnr sigma=5"}), {.motion = settings});
+    Plan plan(formatOf("GREY", {1920, 1080}), {}, chainOf({"sharpen", "tnr sigma=5"}), {.motion = settings});
     plan.addOutput({formatOf("GREY", {1920, 1080})});
-    return mergeRuns(plan.passes()).front();
+    return mergeRuns(plan.passes()).at(1);
   };
-  // The frame and the history each have a pyramid, and the gate comes last.
-  EXPECT_EQ(motionOf({}).count, 13);
-  EXPECT_LT(motionOf({}).bytesMoved, 5 * 1920 * 1080);
+  // Three for the pyramids, one that looks for change, five of Lucas-Kanade, and the gate.
+  EXPECT_EQ(motionOf({}).count, 10);
+  EXPECT_LT(motionOf({}).bytesMoved, 3 * 1920 * 1080);
   // The half-size level is needed after all.
   EXPECT_EQ(motionOf({.finestLevel = 1}).count, 15);
-  EXPECT_EQ(motionOf({.levels = 2}).count, 5);
+  EXPECT_EQ(motionOf({.levels = 2}).count, 6);
 }
 
 TEST_P(Following, FlatFramesDoNotMove) {
@@ -202,12 +202,10 @@ TEST_P(Following, TnrAgreesWithItsModel) {
     Chain chain = chainOf(job.stages);
     chain.insert(chain.begin(), {"flow", std::make_unique<FindFlow>()});
     const std::vector<Planes> results = runChain(std::move(chain), job.input, job.output, clip);
-    const double variance = std::pow(6 * kLevel, 2);
     AdaptiveTnr model;
     for (size_t i = 0; i < clip.size(); ++i) {
       model.flow = motion[i];
-      const Planes noise{clip[i].main.filled(variance), clip[i].chroma.filled(variance)};
-      EXPECT_TRUE(agrees(results[i], model.add(clip[i], noise), kBranching))
+      EXPECT_TRUE(agrees(results[i], model.add(clip[i], AdaptiveTnr::white(6)), kBranching))
           << toString(size) << " frame " << i;
     }
   }
@@ -229,6 +227,34 @@ TEST_P(Following, TnrCleansAPanAndLeavesNoGhostOfACutOrAGap) {
   EXPECT_LT(distance(results[8], clean[8]), 4.5);
   EXPECT_LT(distance(results[9], clean[9]), 7);
   EXPECT_LT(distance(results[11], clean[11]), 8.2);
+}
+
+TEST_P(Following, TnrFollowsAPanThatStartsLateOnCoarseLevels) {
+  // As on a large frame: the pyramids start from what earlier passes halved, and the search rests until the
+  // pan.
+  const FrameFormat grey = formatOf("GREY", {263, 198});
+  std::vector<Planes> clean;
+  std::vector<Planes> clip;
+  for (int i = 0; i < 12; ++i) {
+    clean.push_back(waves(grey.size, 5.3 * std::max(i - 7, 0), -2.2 * std::max(i - 7, 0)));
+    clip.push_back(noisy(clean.back(), 8, i));
+  }
+  const std::vector<Planes> results =
+      runChain(chainOf({"sharpen amount=0", "tnr sigma=8"}), grey, "GREY", clip, {.finestLevel = 2});
+  EXPECT_LT(distance(results[7], clean[7]), 3.3);
+  // One frame alone has 8.
+  EXPECT_LT(distance(results[8], clean[8]), 5);
+  EXPECT_LT(distance(results[11], clean[11]), 5);
+}
+
+TEST(FollowingPlan, KeepsTheDefaultChainWithinItsMemoryTraffic) {
+  const FrameFormat raw = formatOf("SRGGB10P", {1920, 1080});
+  Plan plan(raw, {}, chainOf(defaultChain(raw)));
+  plan.addOutput({formatOf("NV12", raw.size)});
+  size_t bytes = 0;
+  for (const PassSummary& pass : plan.passes())
+    bytes += pass.bytesMoved;
+  EXPECT_LE(bytes, 48 * raw.size.area());
 }
 
 }  // namespace

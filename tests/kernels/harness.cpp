@@ -132,6 +132,10 @@ std::shared_ptr<compute::Device> testDevice() {
   return kHolder->device;
 }
 
+Tolerance ofNlm(Tolerance inFloats) {
+  return {inFloats.levels + (testDevice()->info().halfPrecision ? 0.5 : 0), inFloats.outliers};
+}
+
 std::vector<Size> awkwardSizes() {
   if (onOclgrind())
     return {{2, 2}, {35, 11}};

@@ -49,6 +49,9 @@ struct Tolerance {
 constexpr Tolerance kExact{0.01};
 constexpr Tolerance kBranching{1, 0.001};
 
+/// For a strong `nlm`. In half precision its weights are a few percent off, which is worth half a level more.
+Tolerance ofNlm(Tolerance inFloats = {});
+
 /// For a Probe to set as the frame's lift, which otherwise follows the noise that is measured.
 constexpr float kLift = 0.0625f;
 

@@ -97,8 +97,11 @@ TEST(Nvrtc, CompilesEveryKernelForOrin) {
   } catch (const Error& error) {
     GTEST_SKIP() << error.what();
   }
-  const compute::DeviceInfo orin{
-      .kind = compute::DeviceKind::IntegratedGpu, .localMemoryBytes = 48 << 10, .maxGroupItems = 1024};
+  const compute::DeviceInfo orin{.kind = compute::DeviceKind::IntegratedGpu,
+                                 .vendor = compute::Vendor::Nvidia,
+                                 .localMemoryBytes = 48 << 10,
+                                 .maxGroupItems = 1024,
+                                 .halfPrecision = true};
   std::set<std::string> compiled;
   for (const Pass& pass : passesOfEveryKind()) {
     const std::string source = generateSource(pass, chooseLaunch(pass.work, orin)).text;

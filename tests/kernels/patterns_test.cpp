@@ -138,6 +138,17 @@ TEST_P(SensorPatterns, RowNoiseGoesAndLinesStay) {
   }
 }
 
+TEST_P(SensorPatterns, RowNoiseGoesBesideAPrivacyMask) {
+  constexpr int kOpen = 128;
+  const Raster light = picture(wall);
+  const Raster raw = noisy(light, 1, 1);
+  const Raster masked =
+      raw.like([&](int x, int y, int) { return x < kOpen ? raw(x, y) : -kPedestal / (1 - kPedestal); });
+  const auto open = [](const Raster& whole) { return picture(whole, {kOpen, kFrame.height}); };
+  for (const std::string& order : kinds())
+    EXPECT_LT(stripes(open(corrected(order, masked)), open(noisy(light, 1))), 0.5) << order;
+}
+
 TEST_P(SensorPatterns, CleanPicturesAreLeftAlone) {
   const auto blinds = [](int x, int y) { return wall(x, y) + (y % 6 < 2 ? 0.05 : 0); };
   for (const std::string& order : kinds()) {

@@ -77,6 +77,21 @@ TEST(Masking, NoOutputChangesWithWhatIsUnderAMask) {
   }
 }
 
+TEST(Masking, TheAlgorithmsSeeNoBlankedSample) {
+  // More than 128 cells would fit across, so they have gaps.
+  const FrameFormat format = formatOf("SGRBG10P", {1200, 70});
+  ispd::Statistics seen;
+  Chain chain = chainOf({"black_level level=20", "demosaic"});
+  chain.push_back({"probe", std::make_unique<Probe>([&](FrameState& frame) { seen = *frame.statistics; })});
+  Plan plan(format, {}, std::move(chain), {.masks = kConcaveMasks});
+  Pipeline pipeline(testDevice(), std::move(plan));
+  runClip(pipeline, {pack(format, {Raster::of(1200, 70, 1, [](int, int, int) { return 0.4; })})});
+  EXPECT_GT(seen.cells(), 128 * 8 / 3);
+  EXPECT_NEAR(seen.percentile(0.0001f), 0.38, 0.01);
+  for (const kernel::Zone& zone : seen.totals.zones)
+    ASSERT_NEAR(zoneMean(zone, 0)[1], zone.cells > 0 ? 0.4 : 0, 0.001);
+}
+
 TEST(Masking, LeavesACamerasBufferAsItIs) {
   const FrameFormat format = formatOf("NV12", {67, 35});
   Pipeline pipeline = maskedPipeline(format, defaultChain(format), kConcaveMasks);
@@ -87,6 +102,16 @@ TEST(Masking, LeavesACamerasBufferAsItIs) {
   pipeline.submit({}, {pages});
   EXPECT_TRUE(std::ranges::equal(pipeline.receive().frames.at(0).bytes, expected.at(0)));
   EXPECT_TRUE(std::ranges::equal(pages->bytes(), frame));
+}
+
+TEST(Masking, LeavesNoColouredFringe) {
+  const FrameFormat format = formatOf("SGRBG10P", {67, 35});
+  Pipeline pipeline = maskedPipeline(format, defaultChain(format), kConcaveMasks);
+  const Bytes dimWall = pack(format, {Raster::of(67, 35, 1, [](int, int, int) { return 0.1; })});
+  const Planes picture = runClip(pipeline, {dimWall}).at(0).pictures.at(0);
+  EXPECT_GT(picture.main(45, 17), 0.2);
+  EXPECT_EQ(picture.main(10, 17), 0);
+  EXPECT_TRUE(agrees({picture.chroma}, {picture.chroma.filled(reference::kNeutral)}, {2}));
 }
 
 /// Holds frames back, as superres does.

@@ -32,16 +32,6 @@ double meanOf(const Raster& plane) {
   return mean;
 }
 
-/// The means of squares of `side`, with the border replicated.
-Raster binned(const Raster& plane, int side) {
-  return Raster::of(divideUp(plane.width, side), divideUp(plane.height, side), 1, [&](int x, int y, int) {
-    double sum = 0;
-    for (int i = 0; i < side * side; ++i)
-      sum += plane.at(side * x + i % side, side * y + i / side, 0, Border::Replicate);
-    return sum / (side * side);
-  });
-}
-
 double deviationOf(const Raster& plane) {
   const double mean = meanOf(plane);
   return std::sqrt(meanOf(plane.like([&](int x, int y, int) { return std::pow(plane(x, y) - mean, 2); })));
@@ -50,12 +40,13 @@ double deviationOf(const Raster& plane) {
 KERNEL_SUITE(Roots, Target::Cpu, Target::Gpu);
 
 /// `sigmas` has the noise's deviation on each scale.
-Raster nlmOnScales(const Raster& plane, std::span<const double> sigmas) {
-  Raster fine = nlm(plane, plane.filled(sigmas[0] * sigmas[0]), {});
+Raster nlmOnScales(const Raster& plane, std::span<const double> sigmas, int search = 7) {
+  Raster fine =
+      nlm(plane, plane.filled(sigmas[0] * sigmas[0]), {.search = search, .falloff = std::sqrt(1.2) * 3});
   if (sigmas.size() == 1)
     return fine;
   const Raster half = binned(fine, 2);
-  const Raster coarse = nlmOnScales(half, sigmas.subspan(1));
+  const Raster coarse = nlmOnScales(half, sigmas.subspan(1), 5);
   const Raster correction = half.like([&](int x, int y, int) { return coarse(x, y) - half(x, y); });
   return fine.like(
       [&](int x, int y, int) { return fine(x, y) + bilinear(correction, x / 2.0 - 0.25, y / 2.0 - 0.25); });
@@ -67,13 +58,14 @@ TEST_P(Roots, CoarseLumaAgreesWithItsModel) {
   Job job = monoJob({}, fmt::format("nlm sigma=12 scales={}", scales));
   double level = 0;
   job.after = [&](FrameState& frame) { level = frame.noise.scale().level; };
-  expectModel(job,
-              [&](const Planes& light) {
-                const std::array sigmas{12 * level, 0.45 * 12 * level, 0.25 * 12 * level};
-                return saturated({fromRoot(
-                    nlmOnScales(toRoot(light.main, kLift), std::span(sigmas).first(scales)), kLift)});
-              },
-              {0.2});
+  expectModel(
+      job,
+      [&](const Planes& light) {
+        const std::array sigmas{12 * level, 0.45 * 12 * level, 0.25 * 12 * level};
+        return saturated(
+            {fromRoot(nlmOnScales(toRoot(light.main, kLift), std::span(sigmas).first(scales)), kLift)});
+      },
+      ofNlm({0.2}));
 }
 
 TEST_P(Roots, CoarseLumaRemovesBlotches) {

@@ -86,4 +86,15 @@ struct Planes {
   Sampling sampling;
 };
 
+/// The means of squares of `side`, with the border replicated.
+inline Raster binned(const Raster& plane, int side) {
+  return Raster::of((plane.width + side - 1) / side, (plane.height + side - 1) / side, 1,
+                    [&](int x, int y, int) {
+                      double sum = 0;
+                      for (int i = 0; i < side * side; ++i)
+                        sum += plane.at(side * x + i % side, side * y + i / side, 0, Border::Replicate);
+                      return sum / (side * side);
+                    });
+}
+
 }  // namespace ispd::reference

@@ -52,7 +52,7 @@ Raster coarseChroma(const Raster& chroma, const Raster& luma, const Raster& reac
     double weights = 0;
     for (int dy = -12; dy <= 12; dy += 4) {
       for (int dx = -12; dx <= 12; dx += 4) {
-        if (std::abs(dx) == 12 && std::abs(dy) == 12)
+        if ((dx + dy) % 8 != 0)
           continue;
         const auto difference = [&](const Raster& plane, int channel) {
           return plane.at(x + dx, y + dy, channel, Border::Reflect101) - plane(x, y, channel);
@@ -64,6 +64,16 @@ Raster coarseChroma(const Raster& chroma, const Raster& luma, const Raster& reac
       }
     }
     return sum / weights;
+  });
+}
+
+Raster fadedIn(const Raster& plane, const Raster& filtered, const Raster& variance, double threshold) {
+  return plane.like([&](int x, int y, int c) {
+    const double mean =
+        (variance.at(x & ~3, y, 0, Border::Replicate) + variance.at((x & ~3) + 2, y, 0, Border::Replicate)) /
+        2;
+    return std::lerp(plane(x, y, c), filtered(x, y, c),
+                     std::clamp(mean / (threshold * threshold) - 1, 0.0, 1.0));
   });
 }
 

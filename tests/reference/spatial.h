@@ -17,10 +17,14 @@ struct Nlm {
 /// `variance` is the noise's at each pixel. A plane of two channels is chroma.
 Raster nlm(const Raster& plane, const Raster& variance, const Nlm& settings);
 
-/// Each pixel of chroma as the mean of every fourth one within 12 along each axis, less the four corners, by
+/// Each pixel of chroma as the mean of every fourth one within 12 along each axis, in a chequerboard, by
 /// a biweight of how far their U, V and `luma` are from its own. `luma` has chroma's size, and `reach` is the
 /// squared distance that has no weight.
 Raster coarseChroma(const Raster& chroma, const Raster& luma, const Raster& reach);
+
+/// Nothing of a filter's result in a 4x2 block whose noise is under `threshold`, and all from twice that
+/// variance.
+Raster fadedIn(const Raster& plane, const Raster& filtered, const Raster& variance, double threshold);
 
 /// An unsharp mask against a 3x3 binomial blur, cored, and held near the range of the 3x3.
 Raster sharpen(const Raster& plane, double amount, double threshold, double overshoot);

@@ -13,25 +13,21 @@ Raster minus(const Raster& a, const Raster& b) {
   return a.like([&](int x, int y, int c) { return a(x, y, c) - b(x, y, c); });
 }
 
-double windowMean(const Raster& plane, int x, int y, int c, int side, int power) {
-  double sum = 0;
-  for (int dy = -side / 2; dy <= side / 2; ++dy) {
-    for (int dx = -side / 2; dx <= side / 2; ++dx)
-      sum += std::pow(plane.at(x + dx, y + dy, c, Border::Reflect101), power);
-  }
-  return sum / (side * side);
-}
-
-/// What the difference holds beyond the variance that noise gives it.
-double change(const Raster& difference, int x, int y, double expected) {
+/// What the 6x6 from (left, top) holds beyond the variance that noise gives it.
+double change(const Raster& difference, int left, int top, double expected) {
   double meanSquare = 0;
   double squaredMean = 0;
   for (int c = 0; c < difference.channels; ++c) {
-    meanSquare += windowMean(difference, x, y, c, 5, 2) / difference.channels;
-    squaredMean += std::pow(windowMean(difference, x, y, c, 7, 1), 2) / difference.channels;
+    double mean = 0;
+    for (int i = 0; i < 36; ++i) {
+      const double value = difference(left + i % 6, top + i / 6, c);
+      meanSquare += value * value / 36 / difference.channels;
+      mean += value / 36;
+    }
+    squaredMean += mean * mean / difference.channels;
   }
-  // The 7x7 mean finds dim objects: beyond five times its variance, it counts threefold.
-  return std::max({0.0, meanSquare - 1.6 * expected, 3 * (squaredMean - 5 * expected / 49)});
+  // The mean finds dim objects: beyond five times its variance, it counts threefold.
+  return std::max({0.0, meanSquare - 1.5 * expected, 3 * (squaredMean - 5 * expected / 36)});
 }
 
 /// The motion of the 4x2 block that holds a pixel, in its plane's pixels, and then how sure it is.
@@ -63,7 +59,8 @@ double keysCubic(const Raster& plane, double x, double y, int c) {
 
 struct Step {
   const Raster& current;
-  const Raster& noise;
+  /// The variance in the 2x2 whose top-left pixel is given, which may be outside the frame.
+  std::function<double(int, int)> noise;
   const Raster& flow;
   Sampling sampling;
   bool afterGap;
@@ -71,43 +68,44 @@ struct Step {
 
 template <typename LeastGain>
 void adapt(Raster& history, Raster& remaining, const Step& step, LeastGain leastGain) {
-  constexpr int kMargin = 3;
+  constexpr int kMargin = 2;
   const Raster& current = step.current;
   const auto warped = [&](int x, int y, int c) {
     const auto [u, v, sure] = motionOf(step.flow, step.sampling, x, y);
     return keysCubic(history, x + u, y + v, c);
   };
-  const Raster difference = Raster::of(current.width + 2 * kMargin, current.height + 2 * kMargin,
-                                       current.channels, [&](int x, int y, int c) {
-                                         return current.at(x - kMargin, y - kMargin, c, Border::Reflect101) -
-                                                warped(x - kMargin, y - kMargin, c);
+  // In standard deviations of the noise.
+  const Raster difference = Raster::of(2 * remaining.width + 2 * kMargin, 2 * remaining.height + 2 * kMargin,
+                                       current.channels, [&](int column, int row, int c) {
+                                         const int x = column - kMargin, y = row - kMargin;
+                                         return (current.at(x, y, c, Border::Reflect101) - warped(x, y, c)) /
+                                                std::sqrt(step.noise(x & ~1, y & ~1));
                                        });
   const auto steepness = [&](int x, int y) {
     double sum = 0;
-    for (int c = 0; c < current.channels; ++c) {
-      const auto at = [&](int dx, int dy) {
-        return current.at(x + dx, y + dy, c, Border::Replicate) -
-               difference(x + dx + kMargin, y + dy + kMargin, c);
-      };
-      sum += std::pow(at(0, 0) - at(1, 1), 2) + std::pow(at(1, 0) - at(0, 1), 2);
-    }
+    for (int c = 0; c < current.channels; ++c)
+      sum += std::pow(warped(x, y, c) - warped(x + 1, y + 1, c), 2) +
+             std::pow(warped(x + 1, y, c) - warped(x, y + 1, c), 2);
     return sum / 2 / current.channels;
   };
-  remaining = remaining.like([&](int x, int y, int) {
+  const Raster cellGains = remaining.like([&](int column, int row, int) {
+    const int x = 2 * column, y = 2 * row;
     const auto [dx, dy, sure] = motionOf(step.flow, step.sampling, x, y);
-    const double before = remaining.at(x + static_cast<int>(std::floor(dx + 0.5)),
-                                       y + static_cast<int>(std::floor(dy + 0.5)), 0, Border::Constant, 1e6);
-    const double noise = step.noise(x, y);
-    const double v = noise * std::max(before, step.afterGap ? 1.0 : 0.0);
+    const double before =
+        remaining.at(column + static_cast<int>(std::floor(dx / 2 + 0.5)),
+                     row + static_cast<int>(std::floor(dy / 2 + 0.5)), 0, Border::Constant, 1e6);
     // A warp is off by about a fifth of a pixel.
-    const double q =
-        change(difference, x + kMargin, y + kMargin, noise + v) + 0.04 * sure * steepness(x & ~1, y & ~1);
-    // (1 - k)(v + q) over the noise variance is k itself.
-    return std::max((v + q) / (v + q + noise), leastGain(x, y));
+    const double v =
+        std::max(before, step.afterGap ? 1.0 : 0.0) + 0.04 * sure * steepness(x, y) / step.noise(x, y);
+    const double q = change(difference, x, y, 1 + v);
+    return (v + q) / (v + q + 1);
   });
-  history = current.like([&](int x, int y, int c) {
-    return current(x, y, c) - (1 - remaining(x, y)) * difference(x + kMargin, y + kMargin, c);
-  });
+  const Raster gains =
+      current.like([&](int x, int y, int) { return std::max(cellGains(x / 2, y / 2), leastGain(x, y)); });
+  // (1 - k)(v + q) over the noise variance is k itself.
+  remaining = binned(gains, 2);
+  history = current.like(
+      [&](int x, int y, int c) { return std::lerp(warped(x, y, c), current(x, y, c), gains(x, y)); });
 }
 
 }  // namespace
@@ -138,18 +136,30 @@ Planes thresholdTnr(const Planes& current, const Planes& previous, double gain, 
   return {luma.like(blendLuma), chroma.like(blendChroma), current.sampling};
 }
 
-const Planes& AdaptiveTnr::add(const Planes& current, const Planes& noise, bool afterGap) {
+const Planes& AdaptiveTnr::add(const Planes& current, const Noise& noise, bool afterGap) {
   if (history.main.samples.empty()) {
-    remaining = {current.main.filled(1), current.chroma.filled(1)};
+    remaining = {binned(current.main, 2).filled(1), binned(current.chroma, 2).filled(1)};
     return history = current;
   }
-  adapt(history.main, remaining.main, {current.main, noise.main, flow, {}, afterGap},
+  const auto ofLuma = [&](int x, int y) {
+    double mean = 0;
+    for (int i = 0; i < 4; ++i)
+      mean += current.main.at(x + i % 2, y + i / 2, 0, Border::Reflect101) / 4;
+    return noise(mean);
+  };
+  adapt(history.main, remaining.main, {current.main, ofLuma, flow, {}, afterGap},
         [&](int, int) { return 1.0 / frames; });
   if (current.chroma.samples.empty())
     return history;
+  const auto over = [&](const Raster& cells, int x, int y) {
+    return cells.at(x * current.sampling.x >> 1, y * current.sampling.y >> 1, 0, Border::Replicate);
+  };
+  const Raster brightness = binned(history.main, 2);
   // Chroma follows luma wherever that moves.
-  adapt(history.chroma, remaining.chroma, {current.chroma, noise.chroma, flow, current.sampling, afterGap},
-        [&](int x, int y) { return remaining.main(x * current.sampling.x, y * current.sampling.y); });
+  adapt(history.chroma, remaining.chroma,
+        {current.chroma, [&](int x, int y) { return noise(over(brightness, x, y)); }, flow, current.sampling,
+         afterGap},
+        [&](int x, int y) { return over(remaining.main, x, y); });
   return history;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <span>
 
 #include "tests/reference/raster.h"
@@ -16,14 +17,20 @@ Planes thresholdTnr(const Planes& current, const Planes& previous, double gain, 
 /// `tnr` in adaptive mode, for white noise.
 struct AdaptiveTnr {
   int frames = 24;
-  /// The last output, and for each of its pixels the share of the noise variance that is left in it.
+  /// The last output, and for each of its 2x2s the share of the noise variance that is left in it.
   Planes history;
   Planes remaining;
   /// If there is one, it leads from the next frame to the history, with a vector for each 2x2.
   Raster flow;
 
-  /// `noise` holds the variance at each pixel. After a gap the history counts for one frame at most.
-  const Planes& add(const Planes& current, const Planes& noise, bool afterGap = false);
+  /// The variance at a brightness.
+  using Noise = std::function<double(double)>;
+  static Noise white(double levels) {
+    return [levels](double) { return levels * kLevel * levels * kLevel; };
+  }
+
+  /// After a gap the history counts for one frame at most.
+  const Planes& add(const Planes& current, const Noise& noise, bool afterGap = false);
 };
 
 /// `frames` ends with the newest. `threshold` is the sum of the channels'.

@@ -24,28 +24,27 @@ Names passesTo(const char* output, Plan plan, const std::string& tap = {}) {
 
 TEST(Plan, FusesARawChainIntoOnePass) {
   EXPECT_EQ(passesTo("NV12", planOf("SRGGB10P", kRawChain)),
-            Names{"black_level+white_balance+sqrt+demosaic+square+clip+color_matrix+tone+NV12"});
+            Names{"black_level+white_balance+sqrt+demosaic+square+color_matrix+tone+NV12"});
   EXPECT_EQ(passesTo("NV12", planOf("SRGGB10P", {"black_level level=64", "demosaic"}, {.fuse = false})),
-            (Names{"black_level", "sqrt", "demosaic", "square", "clip", "NV12"}));
+            (Names{"black_level", "sqrt", "demosaic", "square", "NV12"}));
 }
 
 TEST(Plan, FusesRawCorrectionsAroundDefects) {
   const Stages stages{"black_level", "defects", "lens_shading", "white_balance", "demosaic"};
   EXPECT_EQ(passesTo("RGB24", planOf("SRGGB10P", stages)),
             (Names{"statistics", "black_level+patterns", "black_level+defects+white_balance+sqrt",
-                   "demosaic+square+clip+RGB24"}));
+                   "demosaic+square+RGB24"}));
   const SensorProfile shaded{.shading = {{{.value = {{2, 2}, std::vector<Vector3>(4)}}}}};
   EXPECT_EQ(passesTo("RGB24", {formatOf("SRGGB10P", {64, 48}), shaded, chainOf(stages)}),
             (Names{"statistics", "black_level+patterns",
-                   "black_level+defects+lens_shading+white_balance+sqrt", "demosaic+square+clip+RGB24"}));
+                   "black_level+defects+lens_shading+white_balance+sqrt", "demosaic+square+RGB24"}));
 }
 
 TEST(Plan, StillWritesWhatATapOrAHistoryReads) {
   Plan plan = planOf("SRGGB10P", kRawChain);
   plan.addOutput({formatOf("RGB48", {64, 48})}, "demosaic");
   EXPECT_EQ(passesTo("NV12", std::move(plan)),
-            (Names{"black_level+white_balance+sqrt+demosaic+square+clip+color_matrix+tone+NV12",
-                   "square+clip+RGB48"}));
+            (Names{"black_level+white_balance+sqrt+demosaic+square+color_matrix+tone+NV12", "square+RGB48"}));
 
   Plan temporal = planOf("GREY", {"tnr mode=threshold motion=none"});
   temporal.addOutput({formatOf("GREY", {64, 48})});
