@@ -34,7 +34,8 @@ INLINE FocusCell measure_focus(Plane plane, int left, int top) {
         cell.level += sum;
         cell.across[green] += x < FOCUS_CELL_SIDE / 2 ? -4.0f * sum : 4.0f * sum;
         cell.down[green] += y < FOCUS_CELL_SIDE / 2 ? -4.0f * sum : 4.0f * sum;
-        cell.least = smaller(smaller(cell.least, first), smaller(right.at[green][0], below.at[green][1]));
+        cell.least = smaller(smaller(cell.least, right.at[green][0]), smaller(first, second));
+        cell.least = smaller(cell.least, smaller(below.at[green][0], below.at[green][1]));
         // One hot pixel does not raise it.
         cell.peak = larger(cell.peak, smaller(here.at[0][green], here.at[1][green]));
       }
