@@ -5,6 +5,9 @@
 namespace ispd::test {
 namespace {
 
+/// It compiles in a fraction of the default chain's time.
+const std::string kOnePass = "stages: [black_level, white_balance, demosaic, color_matrix, tone]\n";
+
 class Outdoors : public Shell {
 protected:
   static constexpr size_t kLuma = size_t{64} * 48;
@@ -15,7 +18,7 @@ protected:
 
   void configure(const std::string& source, const std::string& rest) const {
     write("cam.yaml", "version: 1\nsource: {type: simulated, size: 64x48, fps: 100, " + source +
-                          "}\nsinks: [{type: file, path: out.y4m}]\n" + rest);
+                          "}\nsinks: [{type: file, path: out.y4m}]\n" + kOnePass + rest);
   }
 
   void start() const {
@@ -56,7 +59,7 @@ const std::string kQuickDay = "light: 4000, day_s: 4";
 const std::string kQuickToSwitch = "day_night:\n  night_after_s: 0.1\n  day_after_s: 0.1\n";
 
 TEST_F(Outdoors, ADayTurnsGreyAndBackWithNoFrameLost) {
-  configure(kQuickDay, kQuickToSwitch + "  night:\n    nlm: {strength: 1.5}\n");
+  configure(kQuickDay, kQuickToSwitch + "  night:\n    tone: {max_gain: 8}\n");
   const Outcome outcome = sh("ispd run -c cam.yaml --socket socket --frames 460");
   EXPECT_EQ(outcome.status, 0) << outcome.err;
   EXPECT_EQ(colorsOf("out.y4m").size(), 460u);
@@ -78,7 +81,7 @@ TEST_F(Outdoors, ProcessGoesByARecordingsLightAndReplaysItsNight) {
   start();
   ok(ctl("record day.ispd --frames 5 && ") + ctl("set source.light=2 && ") +
      ctl("record dusk.ispd --frames 5"));
-  write("auto.yaml", "version: 1\n" + kQuickToSwitch);
+  write("auto.yaml", "version: 1\n" + kOnePass + kQuickToSwitch);
   ok("ispd process day.ispd -c auto.yaml -o day.y4m && ispd process dusk.ispd -c auto.yaml -o dusk.y4m");
   EXPECT_EQ(colorsOf("day.y4m"), "ccccc");
   EXPECT_EQ(colorsOf("dusk.y4m"), "ggggg");
@@ -113,15 +116,15 @@ TEST_F(Outdoors, ExplainsBadSettings) {
     configure("light: 40", yaml);
     return fails("ispd check cam.yaml", words);
   };
-  EXPECT_TRUE(check("day_night: {night_below_lux: 20}", {"cam.yaml:4", "day_above_lux", "1.5 times"}));
-  EXPECT_TRUE(check("day_night: {lamp_gpio: 17}", {"cam.yaml:4", "gpiochip0:17"}));
+  EXPECT_TRUE(check("day_night: {night_below_lux: 20}", {"cam.yaml:5", "day_above_lux", "1.5 times"}));
+  EXPECT_TRUE(check("day_night: {lamp_gpio: 17}", {"cam.yaml:5", "gpiochip0:17"}));
   EXPECT_TRUE(check("day_night: {filter_in_gpio: 'gpiochip0:1'}", {"filter_out_gpio"}));
   EXPECT_TRUE(check("day_night: {filter_gpio: 'gpiochip0:1', lamp_gpio: 'gpiochip0:1'}", {"twice"}));
-  EXPECT_TRUE(check("day_night:\n  mode: day\n  night: {nlm.strenth: 2}", {"cam.yaml:6", "strength"}));
+  EXPECT_TRUE(check("day_night:\n  mode: day\n  night: {tone.gian: 2}", {"cam.yaml:7", "gain"}));
   EXPECT_TRUE(check("day_night: {night: {nml.strength: 2}}", {"unknown section 'nml'"}));
   EXPECT_TRUE(check("day_night: {night: {source.size: 32x32}}", {"night cannot change source.size"}));
   EXPECT_TRUE(check("day_night: {night: {privacy.masks: []}}", {"night cannot change privacy.masks"}));
-  EXPECT_TRUE(check("focus: {region: [0.5, 0.5, 0.75, 0.25]}", {"cam.yaml:4", "inside the frame"}));
+  EXPECT_TRUE(check("focus: {region: [0.5, 0.5, 0.75, 0.25]}", {"cam.yaml:5", "inside the frame"}));
 }
 
 TEST_F(Outdoors, SwitchesAPulsedFilterAndALampAndLeavesTheLampOff) {
