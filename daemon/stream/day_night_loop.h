@@ -22,9 +22,11 @@ public:
   const std::string& problem() const { return retry_.problem(); }
 
   void configure(const DayNightSettings& settings) { switch_.configure(settings); }
-  /// Before each frame is taken. The filter stays in until the pipeline is `ready` with night's settings.
-  /// Returns whether it is out.
+  /// Before each frame is taken. The filter stays in until the pipeline is `ready` with night's settings, and
+  /// AE has made room for the lamp. Returns whether it is out.
   bool drive(bool ready);
+  /// For CameraSettings.
+  std::optional<float> lightStep() const;
   void observe(const AmbientLight& light, const FrameMetadata& frame);
   /// The camera is off, and so is the lamp until the next drive().
   void pause();
@@ -38,6 +40,9 @@ private:
   std::optional<NightHardware> hardware_;
   Retry retry_{"IR-cut filter and lamp"};
   bool drivenToNight_ = false;
+  bool streaming_ = false;
+  int framesMakingRoom_ = 0;
+  int framesUntilSteady_ = 0;  ///< After the filter and the lamp were switched.
 };
 
 /// The light in a frame that a clip is about to start with, so that a start in the dark shows no day. The

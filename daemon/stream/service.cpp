@@ -303,7 +303,9 @@ void Service::moveFrame(Pipeline& pipeline) {
   constexpr int kTimedEvery = 8;
   pipeline.setTiming(options_.timing || frames_ % kTimedEvery == 0 ? Timing::Passes : Timing::Off);
   ++frames_;
-  pipeline.setCamera(feed_.cameraSettings());
+  CameraSettings camera = feed_.cameraSettings();
+  camera.lightStep = dayNight_.lightStep();
+  pipeline.setCamera(camera);
   pipeline.setMasks(masks_);
   if (!streaming_ && dayNight_.isAutomatic())
     decideDayOrNight(pipeline, frame->pages ? frame->pages->bytes() : pipeline.inputBuffer(),

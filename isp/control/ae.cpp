@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <memory>
 #include <utility>
 
@@ -33,9 +34,12 @@ public:
     }
     constexpr float kBeyondReach = 16;
     // Following a blank frame would make the next real ones flash white.
-    if (!context.statistics->isBlank())
-      follow(std::min(neededGain(context, frame), kBeyondReach * settings->most) *
-             context.statistics->taken.exposure());
+    if (!context.statistics->isBlank()) {
+      const float target = std::min(neededGain(context, frame), kBeyondReach * settings->most) *
+                           context.statistics->taken.exposure();
+      whole_ = context.camera.lightStep ? target : whole_;
+      follow(target);
+    }
     frame.digitalGain = std::clamp(whole_ / frame.metadata.exposure(), 1.0f, settings->most);
   }
 
@@ -49,12 +53,18 @@ public:
     }
     if (sensor_.total == 0 && requested > 0)
       send(requested, splitExposure(requested, *limits, settings));
+    // The sensor keeps room for a step in the light, and the digital gain hides that.
+    const float step = context.camera.lightStep.value_or(1);
+    totalBeforeStep_ = step > 1 && totalBeforeStep_ > 0 ? totalBeforeStep_ : sensor_.total;
+    const float most = step > 1 && totalBeforeStep_ > 0
+                           ? std::max(totalBeforeStep_ / step, limits->shortestMs * limits->lowestGain)
+                           : std::numeric_limits<float>::max();
     const bool settled = hasSettled(frame.metadata);
     if (!settled && !sensor_.sameTotal)
       return;
     constexpr float kFirstGuess = 10;
     const bool blind = frame.metadata.exposureMs <= 0 && sensor_.total == 0;
-    const float total = blind ? kFirstGuess : sensorTarget(context, frame, *limits);
+    const float total = blind ? kFirstGuess : std::min(sensorTarget(context, frame, *limits), most);
     // Trading shutter for gain cannot put a frame off by this much, so it need not delay a jump.
     constexpr float kSurelyLight = 2;
     if (!settled && total < sensor_.total * kSurelyLight && sensor_.total < total * kSurelyLight)
@@ -116,6 +126,7 @@ private:
   /// Shutter times analogue and digital gain; 0 while the digital gain is given.
   float whole_ = 0;
   bool fastConvergence_ = false;
+  float totalBeforeStep_ = 0;
 
   struct {
     float total = 0;  ///< The exposure last aimed for; 0 before the first.

@@ -29,6 +29,11 @@ bool viewsDiffer(const Sharpness& a, const Sharpness& b, float tolerance) {
              tolerance * std::max(a.contrast, b.contrast) + 4 * std::hypot(a.error, b.error);
 }
 
+/// Blur takes the fine detail first. Other light, such as a car's, changes the coarse detail with it.
+bool looksSofter(const Sharpness& view, const Sharpness& settled) {
+  return view.contrast * settled.coarse < 0.9f * settled.contrast * view.coarse;
+}
+
 bool exposureJumps(const FrameMetadata& frame, const SensorRequest& request) {
   return request.exposure && frame.exposureMs > 0 &&
          std::abs(std::log2(request.exposure->total() / frame.exposure())) > 1;
@@ -47,8 +52,10 @@ public:
     const bool jumps = exposureJumps(frame.metadata, request);
     if (jumps)
       framesUntilRest_ = delay + 1;
-    if (jumps || !camera.lens || camera.lens->state != State::Searching)
+    if (!camera.lens || camera.lens->state != State::Searching)
       search_.reset();
+    else if (jumps && search_)
+      search_ = FocusSearch(search_->start());
     if (!camera.lens || !context.statistics->sharpness || --framesUntilRest_ > 0)
       return;
     framesUntilRest_ = 0;
@@ -69,23 +76,24 @@ private:
 
   FocusStatus advance(const FocusStatus& lens, const Sharpness& view) {
     if (!search_) {
-      search_.emplace();
-      startedAt_ = lens.position;
+      search_.emplace(lens.position);
       settledView_.reset();
+    } else if (!search_->hasSamples() && !hasDetail(view)) {
+      // The light has gone in the middle of the search.
+      return {State::Waiting, search_->start()};
     }
     using enum FocusSearch::Step::Kind;
     const auto [kind, position] = search_->add(lens.position, hasDetail(view) ? view : Sharpness{});
     if (kind == Try)
       return {State::Searching, position};
     // Things that come and go at one distance would otherwise start one needless search after another.
-    const bool needless = std::abs(position - startedAt_) < 0.015f;
+    const bool needless = std::abs(position - search_->start()) < 0.015f;
     tolerance_ = needless ? std::min(tolerance_ + 0.1f, 0.55f) : kUsualTolerance;
     search_.reset();
     return {kind == Found ? State::Focused : State::Failed, position};
   }
 
   bool wantsNewSearch(const CameraSettings& camera, const Sharpness& view) {
-    constexpr float kSteadyMs = 400;
     if (camera.focus.mode != FocusSettings::Mode::Continuous || camera.lens->state == State::Searching)
       return false;
     settledView_ = settledView_.value_or(view);
@@ -95,11 +103,12 @@ private:
       steadyMs_ = 0;
     }
     steadyMs_ += camera.frameMs;
-    return steadyMs_ > std::max(kSteadyMs, 2 * camera.frameMs);
+    // A view that is no softer is probably still in focus, so it must last longer than a passing car.
+    const bool urgent = camera.lens->state == State::Failed || looksSofter(view, *settledView_);
+    return steadyMs_ > std::max(urgent ? 400.0f : 3000.0f, 2 * camera.frameMs);
   }
 
   std::optional<FocusSearch> search_;
-  float startedAt_ = 0;
   int framesUntilRest_ = 0;
 
   std::optional<Sharpness> settledView_;  ///< What the last search ended with.

@@ -47,6 +47,9 @@ struct CameraSettings {
   float requested = 0;
   /// The time between frames at the stream's full rate.
   float frameMs = 1000 / 30.0f;
+  /// Present while the light may step on any frame, as when a lamp comes on: by how many times it may rise.
+  /// Each frame is then measured before it is developed.
+  std::optional<float> lightStep;
   FocusSettings focus;
   /// Absent unless AF is to drive a lens.
   std::optional<FocusStatus> lens;

@@ -14,6 +14,8 @@ struct AmbientLight {
   float redAndBlue = 0;
   /// Whether the whole picture has the one colour of infrared light.
   bool infrared = false;
+  /// Most of the frame has clipped, so there is more light than `lux`, and its colour is unknown.
+  bool clipped = false;
 
   bool isMetered() const { return error > 0; }
 };

@@ -78,6 +78,9 @@ void DayNightSwitch::update(const AmbientLight& light, int64_t timestampNs) {
     lastOfDay_ = light;
   else if (!lampLux_)
     learnLamp(light);
+  // A car may have been passing then.
+  else if (!sinceSwitch_.isOver(kLearning) && light.lux + lastOfDay_.lux < 0.97f * colorLearntAtLux_)
+    learnInfraredColor(light);
   if (!isAutomatic())
     return;
 
@@ -107,9 +110,8 @@ void DayNightSwitch::update(const AmbientLight& light, int64_t timestampNs) {
 bool DayNightSwitch::decideAtStart(const AmbientLight& light, float lux) {
   // AE has done what it can by then, so a reading that is still unsure is as good as it gets.
   constexpr Period kPatience{2, 30};
-  const float error = sinceStart_->isOver(kPatience) ? 0 : light.error;
   const float threshold = night_ ? settings_.dayAboveLux : settings_.nightBelowLux;
-  if (std::abs(lux - threshold) < error)
+  if (!sinceStart_->isOver(kPatience) && (light.clipped || std::abs(lux - threshold) < light.error))
     return false;
   sinceStart_.reset();
   const bool trial = std::exchange(dayIsOnTrial_, false);
@@ -120,12 +122,17 @@ bool DayNightSwitch::decideAtStart(const AmbientLight& light, float lux) {
   return true;
 }
 
-void DayNightSwitch::learnLamp(const AmbientLight& light) {
+void DayNightSwitch::learnInfraredColor(const AmbientLight& light) {
+  colorLearntAtLux_ = light.lux;
   const float added = light.lux - lastOfDay_.lux;
   if (lastOfDay_.isMetered() && added > lastOfDay_.lux) {
     const float color = (light.lux * light.redAndBlue - lastOfDay_.lux * lastOfDay_.redAndBlue) / added;
     infraredColor_ = std::clamp(color, 1.0f, 1.5f);
   }
+}
+
+void DayNightSwitch::learnLamp(const AmbientLight& light) {
+  learnInfraredColor(light);
   // The step may also be a light that someone has just switched on, so colour is trusted until it fails.
   const bool needed = light.redAndBlue == 0 || wasFooled_;
   lampLux_ = needed && lastOfDay_.isMetered() ? std::max(visibleLux(light) - lastOfDay_.lux, 0.0f) : 0;
@@ -135,6 +142,8 @@ float DayNightSwitch::visibleLux(const AmbientLight& light) const {
   // A file may not say how it was exposed. Then only its colour tells.
   if (!light.isMetered())
     return light.infrared ? 0 : 2 * settings_.dayAboveLux;
+  if (light.clipped && !night_)
+    return std::max(light.lux, settings_.dayAboveLux);
   if (light.redAndBlue == 0 || (!night_ && (hasFilter_ || !light.infrared)))
     return light.lux;
   // The margin keeps the lamp's light from counting, even from a face right before it.

@@ -56,8 +56,10 @@ private:
   // For the filter to move, and then for AE or AWB to follow.
   static constexpr Period kSettling{1, 15};
   static constexpr Period kBalancing{1, 25};
+  static constexpr Period kLearning{15, 30};
 
   void switchTo(bool night);
+  void learnInfraredColor(const AmbientLight& light);
   void learnLamp(const AmbientLight& light);
   float visibleLux(const AmbientLight& light) const;
   bool decideAtStart(const AmbientLight& light, float lux);
@@ -75,6 +77,7 @@ private:
 
   AmbientLight lastOfDay_;
   float infraredColor_ = 1;  ///< As AmbientLight::redAndBlue.
+  float colorLearntAtLux_ = 0;
   /// What passes for visible light but is the lamp's: all of it on a mono sensor, or from a white lamp.
   std::optional<float> lampLux_;
 };

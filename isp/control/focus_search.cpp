@@ -8,7 +8,6 @@
 namespace ispd {
 
 FocusSearch::Step FocusSearch::add(float position, const Sharpness& sharpness) {
-  start_ = samples_.empty() ? position : start_;
   samples_.insert(std::ranges::upper_bound(samples_, position, {}, &Sample::position),
                   {position, sharpness.contrast, sharpness.error});
   const size_t best = std::ranges::max_element(samples_, {}, &Sample::contrast) - samples_.begin();

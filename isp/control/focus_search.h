@@ -18,6 +18,10 @@ public:
     float position;  ///< After a failure, where the search began.
   };
 
+  explicit FocusSearch(float start) : start_(start) {}
+
+  float start() const { return start_; }
+  bool hasSamples() const { return !samples_.empty(); }
   /// Takes what was measured with the lens at rest, and says where it goes next.
   Step add(float position, const Sharpness& sharpness);
 
@@ -40,7 +44,7 @@ private:
   Step closeIn(size_t best) const;
 
   std::vector<Sample> samples_;  ///< By position.
-  float start_ = 0;
+  float start_;
   float stride_ = 0.1f;
 };
 

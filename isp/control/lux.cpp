@@ -73,7 +73,8 @@ public:
     frame.ambient = {.lux = ambient * fullScale,
                      .error = kLevelError * context.statistics->shadowSlope * fullScale,
                      .redAndBlue = context.input.pixel.model == ColorModel::Bayer ? color : 0,
-                     .infrared = frame.ambient.infrared};
+                     .infrared = frame.ambient.infrared,
+                     .clipped = 2.0f * context.statistics->cells() < cells};
   }
 };
 

@@ -170,6 +170,8 @@ void Pipeline::Engine::submit(const FrameMetadata& metadata, const ImportedBuffe
   if (submitted_++ == 0)
     preparer_.running() = {};
 
+  if (preparer_.camera().lightStep)
+    preparer_.running().measuredFrom = ticks_;
   // The port still holds the statistics of the frame kFramesInFlight back, so nothing waits for them.
   const int64_t measuredFrom = preparer_.running().measuredFrom;
   if (graph_.statistics && ticks_ >= measuredFrom + kFramesInFlight)

@@ -7,6 +7,17 @@
 #include "isp/pipeline/planner.h"
 
 namespace ispd {
+namespace {
+
+/// A cell's contrast, growing only slowly once it is strong. One glint would otherwise outweigh the rest of
+/// the region, and it drops out whenever it is sharp enough to clip.
+float tamed(float contrast, float noise) {
+  // In poor light the strong cells are all that stands out of the noise.
+  const float strong = 0.05f + 50 * noise * noise;
+  return strong * std::asinh(contrast / strong);
+}
+
+}  // namespace
 
 SensorSharpness::SensorSharpness(Graph& graph)
     : sensor_(graph.input.size), isCompanded_(graph.sensor.decompanding) {
@@ -73,24 +84,25 @@ Sharpness SensorSharpness::read(int64_t frame, std::span<const uint8_t> cells,
     // A lamp that clips and a privacy mask have hard edges wherever the lens is.
     if (cell.peak >= 0.93f * controls.white || cell.least <= 0)
       continue;
-    const float weight = 4 / ((cell.level + mean) * (cell.level + mean) * count);
-    // A hot pixel is in only one of them.
-    fine += weight * std::min(cell.energy[0], cell.energy[1]);
-    fineNoise += isCompanded_ ? 0 : 2 * weight * controls.sensorNoise.variance(cell.level);
+    const float weight = 4 / ((cell.level + mean) * (cell.level + mean));
+    const float noise = isCompanded_ ? 0 : 2 * weight * controls.sensorNoise.variance(cell.level);
+    // A hot pixel is in only one of the greens. Too much is taken off for noise, so that an error in its
+    // estimate does not bury the coarse steps.
+    fine += tamed(weight * std::min(cell.energy[0], cell.energy[1]) - 1.15f * noise, noise) / count;
+    fineNoise += noise / count;
     // The two greens see the same edges but different noise, so their product is a square with no noise in
     // it.
     for (const float* step : {cell.across, cell.down}) {
-      sharpness.coarse += weight * step[0] * step[1] / 2;
-      const float disagreement = weight * (step[0] - step[1]) * (step[0] - step[1]) / 4;
+      sharpness.coarse += tamed(weight * step[0] * step[1], noise) / (2 * count);
+      const float disagreement = weight * (step[0] - step[1]) * (step[0] - step[1]) / (4 * count);
       coarseVariance += disagreement * disagreement / 2;
     }
   }
   sharpness.coarseError = std::sqrt(coarseVariance);
 
-  // The fine steps make the peak, and the coarse ones its flanks. Too much is taken off for noise, so that an
-  // error in its estimate does not bury those.
+  // The fine steps make the peak, and the coarse ones its flanks.
   constexpr float kCoarseWeight = 0.25f;
-  fine = std::max(fine - 1.15f * fineNoise, 0.0f);
+  fine = std::max(fine, 0.0f);
   sharpness.contrast = fine + kCoarseWeight * sharpness.coarse;
   sharpness.error = std::hypot(std::min(fine, 0.05f * fineNoise), kCoarseWeight * sharpness.coarseError);
   return sharpness;

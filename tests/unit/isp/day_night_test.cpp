@@ -18,7 +18,9 @@ public:
       const bool night = switch_.isNight();
       const float lux = visible + (night ? lamp : 0);
       const float color = (0.58f * visible + (night ? lampColor * lamp : 0)) / lux;
-      switch_.update({lux, error, mono ? 0 : color, color > 0.9f}, timestampNs_ += 33'333'333);
+      const AmbientLight seen{lux, error, mono ? 0 : color, color > 0.9f};
+      const AmbientLight white{.lux = clipsAt, .error = error, .clipped = true};
+      switch_.update(lux > clipsAt ? white : seen, timestampNs_ += 33'333'333);
       switches += switch_.isNight() != night ? 1 : 0;
     }
     return switch_.isNight();
@@ -28,6 +30,7 @@ public:
   float lamp = 100;
   float lampColor = 1.1f;
   float error = 0.2f;
+  float clipsAt = 1e6f;
   bool mono = false;
   int switches = 0;
 
@@ -63,6 +66,18 @@ TEST(DayNightSwitch, AMonoSensorLearnsItsLampEvenWithACarPassingThen) {
   porch.visible = 60;
   EXPECT_FALSE(porch.wait(11));
   EXPECT_EQ(porch.switches, 2);
+}
+
+TEST(DayNightSwitch, ACarPassingAsTheLampComesOnDoesNotPutOffTheDawn) {
+  Porch porch;
+  porch.visible = 1;
+  ASSERT_TRUE(porch.wait(0.5f));
+  porch.visible = 500;
+  porch.wait(3);
+  porch.visible = 1;
+  EXPECT_TRUE(porch.wait(60));
+  porch.visible = 25;
+  EXPECT_FALSE(porch.wait(11));
 }
 
 TEST(DayNightSwitch, AWhiteLampFoolsItOnlyOnce) {
@@ -110,6 +125,14 @@ TEST(DayNightSwitch, AFrameThatIsExposedTooLittleDoesNotStartTheNight) {
   EXPECT_FALSE(porch.wait(0.3f));
   porch.error = 0.2f;
   EXPECT_TRUE(porch.wait(0.04f));
+}
+
+TEST(DayNightSwitch, AFrameThatIsExposedTooMuchDoesNotStartTheNight) {
+  Porch porch;
+  porch.clipsAt = 3;
+  EXPECT_FALSE(porch.wait(0.2f));
+  EXPECT_FALSE(porch.wait(20));
+  EXPECT_EQ(porch.switches, 0);
 }
 
 }  // namespace

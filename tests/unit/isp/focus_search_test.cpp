@@ -15,7 +15,7 @@ struct SearchOutcome {
 };
 
 SearchOutcome searchFrom(float start, const std::function<Sharpness(float)>& measure) {
-  FocusSearch search;
+  FocusSearch search(start);
   SearchOutcome outcome{{FocusSearch::Step::Kind::Try, start}, 0};
   for (; outcome.last.kind == FocusSearch::Step::Kind::Try && outcome.samples < 50; ++outcome.samples)
     outcome.last = search.add(outcome.last.position, measure(outcome.last.position));

@@ -5,6 +5,7 @@
 
 #include <cmath>
 #include <cstring>
+#include <numeric>
 #include <random>
 
 #include "daemon/settings/setup.h"
@@ -53,6 +54,7 @@ public:
       pipeline->setCamera({.limits = stream_.exposure,
                            .requested = exposure_.requested(),
                            .frameMs = static_cast<float>(1000 / stream_.fps.value()),
+                           .lightStep = dayNight.lightStep(),
                            .focus = focus,
                            .lens = lens.lensToDrive()});
       const FrameMetadata metadata = camera->read(pipeline->inputBuffer()).value_or(FrameMetadata{});
@@ -60,6 +62,8 @@ public:
         retouch(pipeline->inputBuffer());
       pipeline->submit(metadata);
       const Result& result = pipeline->receive();
+      const std::span<const uint8_t> picture = result.frames[0].bytes;
+      brightness = std::accumulate(picture.begin(), picture.end(), 0.0) / picture.size();
       const float before = lens.status().position;
       exposure_.send(*result.request);
       lens.send(*result.request);
@@ -81,6 +85,7 @@ public:
   DayNightLoop dayNight;
   std::optional<Pipeline> pipeline;
   std::function<void(std::span<uint8_t>)> retouch;
+  double brightness = 0;  ///< Of the last picture.
 };
 
 TEST(SimulatedDay, HasExactlyTwoSwitchesDespiteHeadlights) {
@@ -107,6 +112,27 @@ TEST(SimulatedDay, HasExactlyTwoSwitchesDespiteHeadlights) {
     EXPECT_NEAR(switchedAt[0], 54 + 5, 7) << lamp;
     EXPECT_NEAR(switchedAt[1], 156 + 10, lateSeconds) << lamp;
   }
+}
+
+TEST(SimulatedDay, KeepsItsBrightnessAsTheLampComesAndGoes) {
+  OutdoorRig rig({{"size", "128x72"}, {"light", "5"}});
+  rig.run(20);
+  const double before = rig.brightness;
+  for (const auto mode : {DayNightSettings::Mode::Night, DayNightSettings::Mode::Day}) {
+    rig.dayNight.configure({.mode = mode});
+    for (int frame = 0; frame < 30; ++frame) {
+      rig.run(1);
+      EXPECT_NEAR(rig.brightness, before, 0.35 * before) << frame;
+    }
+    EXPECT_EQ(rig.pipeline->lastControls().ambient.infrared, mode == DayNightSettings::Mode::Night);
+  }
+}
+
+TEST(SimulatedDay, StartsInSunlightWithTheExposureOfTheNightBefore) {
+  OutdoorRig rig({{"size", "128x72"}, {"light", "20000"}, {"exposure_ms", "33"}, {"gain", "64"}});
+  rig.dayNight.configure({.mode = DayNightSettings::Mode::Auto, .nightBelowLux = 50, .dayAboveLux = 150});
+  rig.run(20);
+  EXPECT_FALSE(rig.dayNight.isNight());
 }
 
 /// The gradient energy of a noise-free frame with the lens this far off, over that of a sharp one.
@@ -180,6 +206,43 @@ TEST(Autofocus, StaysPutInTheDarkAndFocusesWhenLightComes) {
   EXPECT_NEAR(rig.lens.status().position, 0.55, 0.03);
   rig.camera->set("light", "0.02");
   EXPECT_EQ(rig.run(60), 0);
+}
+
+TEST(Autofocus, IsNotMisledByAGlintThatClips) {
+  for (const auto& [lens, subject, light, defocus] : {std::tuple{"0.49", 0.112f, "74", "16"},
+                                                      {"0.28", 0.953f, "2704", "6"},
+                                                      {"0.02", 0.917f, "20", "24"}}) {
+    OutdoorRig rig({{"size", "320x180"},
+                    {"focus_motor", "true"},
+                    {"lens", lens},
+                    {"subject", std::to_string(subject)},
+                    {"light", light},
+                    {"defocus", defocus}});
+    rig.run(28);
+    EXPECT_GT(shareOfBestSharpness(rig.lens.status().position - subject, defocus), 0.95) << lens;
+  }
+}
+
+TEST(Autofocus, StaysPutAtNightWhileACarPasses) {
+  OutdoorRig rig({{"size", "320x180"},
+                  {"fps", "15"},
+                  {"focus_motor", "true"},
+                  {"defocus", "8"},
+                  {"light", "0.02"},
+                  {"headlights", "200"}});
+  rig.dayNight.configure({.mode = DayNightSettings::Mode::Auto});
+  rig.run(45);
+  EXPECT_EQ(rig.lens.status().state, FocusState::Focused);
+  EXPECT_EQ(rig.run(155), 0);
+}
+
+TEST(Autofocus, GoesBackIfTheLightFailsDuringASearch) {
+  OutdoorRig rig({{"focus_motor", "true"}, {"defocus", "8"}, {"light", "100"}});
+  ASSERT_GT(rig.run(8), 0);
+  rig.camera->set("light", "0.001");
+  EXPECT_LE(rig.run(40), 1);
+  EXPECT_EQ(rig.lens.status().state, FocusState::Waiting);
+  EXPECT_EQ(rig.lens.status().position, 0.2f);
 }
 
 TEST(Autofocus, StaysPutWhileItsRegionIsABlankWall) {
