@@ -96,7 +96,10 @@ private:
   bool wantsNewSearch(const CameraSettings& camera, const Sharpness& view) {
     if (camera.focus.mode != FocusSettings::Mode::Continuous || camera.lens->state == State::Searching)
       return false;
-    settledView_ = settledView_.value_or(view);
+    // As dusk falls, noise takes the fine detail with no help from the lens.
+    if (!settledView_ ||
+        (view.error > 1.3f * settledView_->error && !viewsDiffer(view, *settledView_, tolerance_)))
+      settledView_ = view;
     if (!hasDetail(view) || !viewsDiffer(view, *settledView_, tolerance_) ||
         viewsDiffer(view, newView_, kUsualTolerance / 2)) {
       newView_ = view;

@@ -236,6 +236,18 @@ TEST(Autofocus, StaysPutAtNightWhileACarPasses) {
   EXPECT_EQ(rig.run(155), 0);
 }
 
+TEST(Autofocus, StaysPutAsDuskFalls) {
+  OutdoorRig rig({{"size", "320x180"},
+                  {"fps", "10"},
+                  {"focus_motor", "true"},
+                  {"defocus", "8"},
+                  {"light", "60"},
+                  {"day_s", "70"}});
+  rig.run(30);
+  EXPECT_EQ(rig.lens.status().state, FocusState::Focused);
+  EXPECT_EQ(rig.run(170), 0);
+}
+
 TEST(Autofocus, GoesBackIfTheLightFailsDuringASearch) {
   OutdoorRig rig({{"focus_motor", "true"}, {"defocus", "8"}, {"light", "100"}});
   ASSERT_GT(rig.run(8), 0);
