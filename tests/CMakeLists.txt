@@ -4,6 +4,10 @@ include(GoogleTest)
 # Test code is not worth optimising, and builds twice as fast without.
 add_compile_options(-O0)
 
+# Tests of these configurations are left out of a plain run, so that a first one stays short. `Ci` is for those
+# that CI runs as well as `scripts/test all`.
+set(in_ci CONFIGURATIONS Ci All)
+
 set(compat_folder ISPD_COMPAT="${CMAKE_CURRENT_SOURCE_DIR}/compat")
 
 file(GLOB_RECURSE unit_sources CONFIGURE_DEPENDS unit/*.cpp)

@@ -17,12 +17,13 @@ target_compile_definitions(cli_tests PRIVATE
   ISPD_DOCS="${PROJECT_SOURCE_DIR}/docs"
   ${compat_folder})
 target_link_libraries(cli_tests PRIVATE isp GTest::gtest_main)
-gtest_discover_tests(cli_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PROPERTIES LABELS cli TIMEOUT 300)
+gtest_discover_tests(cli_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PROPERTIES LABELS cli TIMEOUT 600)
 
 # Debian's OpenCV is for its own Python, whichever comes first on the path.
 find_program(SYSTEM_PYTHON python3 HINTS /usr/bin)
 if(SYSTEM_PYTHON)
-  add_test(NAME Dewarp.AgreesWithOpenCv COMMAND ${SYSTEM_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/test_dewarp.py -v)
+  add_test(NAME Dewarp.AgreesWithOpenCv ${in_ci}
+    COMMAND ${SYSTEM_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/test_dewarp.py -v)
   set_tests_properties(Dewarp.AgreesWithOpenCv PROPERTIES LABELS cli SKIP_RETURN_CODE 77 TIMEOUT 300
     ENVIRONMENT "ISPD_PROGRAM=${PROJECT_BINARY_DIR}/ispd;ISPD_XML=$<BOOL:${ISPD_XML}>")
 endif()

@@ -10,7 +10,7 @@ function(add_runtime_test runtime suite)
   endif()
 endfunction()
 
-add_runtime_test(rusticl Quick)
+add_runtime_test(rusticl Quick ${in_ci})
 # Rusticl takes minutes to compile the default chain, and the other two are large downloads.
 foreach(runtime rusticl rusticl-25 intel)
   add_runtime_test(${runtime} Whole CONFIGURATIONS All)

@@ -12,6 +12,6 @@ endfunction()
 
 add_tune_suite(test_tune.py Server)
 add_tune_suite(test_tune.py Browser)
-add_tune_suite(test_tools.py Tools)
+add_tune_suite(test_tools.py Tools ${in_ci})
 add_tune_suite(test_calibration.py CalibrationRequests)
 add_tune_suite(test_calibration.py CalibrationPage CONFIGURATIONS All)
