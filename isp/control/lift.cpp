@@ -13,7 +13,7 @@ namespace {
 
 class Lift final : public Algorithm {
 public:
-  void prepare(const ControlContext& /*context*/, FrameControls& frame) override {
+  void prepare(const ControlContext& context, FrameControls& frame) override {
     constexpr float kWithoutNoise = 1.0f / 1024;
     constexpr float kMidGrey = 0.2f;
     const float gain = frame.metadata.analogueGain;
@@ -24,7 +24,9 @@ public:
           deviation * (6 + 20 * deviation / (deviation + kMidGrey / frame.digitalGain)) / gain;
       unitLift_ = unitLift_ > 0 ? std::exp(ease(std::log(unitLift_), std::log(wanted))) : wanted;
     }
-    frame.lift = unitLift_ > 0 ? std::clamp(unitLift_ * gain, 1e-6f, 0.5f) : kWithoutNoise;
+    // A companding sensor has far finer steps in its shadows, which a large lift would round away.
+    const float fineness = context.statistics ? std::min(context.statistics->shadowSlope, 1.0f) : 1;
+    frame.lift = std::clamp(unitLift_ > 0 ? unitLift_ * gain : kWithoutNoise * fineness, 1e-6f, 0.5f);
   }
 
 private:
