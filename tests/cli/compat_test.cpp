@@ -31,8 +31,9 @@ TEST_F(Version1, SavedTuningIsChecked) {
 
 TEST_F(Version1, SavedTuningThatIsOutOfReachIsNamed) {
   // Unlike a closed folder, a loop of links stops root too.
-  const std::string report = ok("ln -s loop loop; STATE_DIRECTORY=$PWD/loop ispd check camera.yaml 2>&1");
-  EXPECT_TRUE(holds(report, {"warning", "loop/tuning.yaml", "symbolic links", "superres"}));
+  const std::string report =
+      ok("ln -s loop loop; STATE_DIRECTORY=$PWD/loop ispd check camera.yaml 2>&1; echo status $?");
+  EXPECT_TRUE(holds(report, {"loop/tuning.yaml", "privacy masks", "symbolic links", "status 2"}));
 }
 
 TEST_F(Version1, ARecordingReplays) {
