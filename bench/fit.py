@@ -81,8 +81,12 @@ def for_intel(source: Path, device: str, folder: Path) -> Usage:
                  number(r"//\.instCount (\d+)", listing))
 
 
+def amd_libraries() -> list[Path]:
+    return list(Path("/usr/lib").glob("*/amdgcn/bitcode"))
+
+
 def for_amd(source: Path, device: str, folder: Path) -> Usage:
-    libraries = next(Path("/usr/lib").glob("**/amdgcn/bitcode"))
+    libraries = amd_libraries()[0]
     listing = run("clang-15", "-x", "cl", "-target", "amdgcn-amd-amdhsa", f"-mcpu={device}", "-O3",
                   *OPENCL_OPTIONS.split(), f"--rocm-device-lib-path={libraries}", "-S", source, "-o", "-")
     spilled = 4 * number(r"vgpr_spill_count: (\d+)", listing)
@@ -109,6 +113,9 @@ class Target:
     device: str
     compiler: str
     build: Callable[[Path, str, Path], Usage]
+
+    def installed(self) -> bool:
+        return bool(shutil.which(self.compiler) and (self.family != "amd" or amd_libraries()))
 
     def faults(self, usage: Usage) -> list[str]:
         found = {"spills": usage.spilled > 0, "keeps an array in private memory": usage.private > 0,
@@ -154,7 +161,7 @@ def main() -> int:
     parser.add_argument("--kernel", default="", help="only kernels with this in their name")
     options = parser.parse_args()
     targets = [TARGETS[name] for name in options.target or TARGETS]
-    missing = [target for target in targets if not shutil.which(target.compiler)]
+    missing = [target for target in targets if not target.installed()]
 
     faults = []
     for chain in options.chain or CHAINS:
@@ -164,7 +171,7 @@ def main() -> int:
             for target in targets:
                 faults += [] if target in missing else report(target, chain, Path(folder), options.kernel)
     for target in missing:
-        print(f"SKIPPED: {target.title}, since {target.compiler} is not installed")
+        print(f"SKIPPED: {target.title}, since {target.compiler} or its libraries are not installed")
     for fault in faults:
         print(f"FAILED: {fault}")
     return 1 if faults else SKIPPED if missing else 0

@@ -114,9 +114,9 @@ INLINE packedN packed_weight(packedN x, packedN slope, packedN sum, float top) {
 #if !HALF
   return fast_exp2(share * (1.0f / OCTAVE) + least);
 #elif defined(HAS_PTX)
-  // Exponentials would take longer than all the rest, so this is one chord, and up to 6% high. A denormal's
-  // bits are the integer, with 32 steps to an octave.
-  const float step = 0x1p-19f / OCTAVE, start = (least + 15.0f) * 0x1p-19f;
+  // Exponentials would take longer than all the rest, so this is one chord, good to 3% once it is lowered. A
+  // denormal's bits are the integer, with 32 steps to an octave.
+  const float step = 0x1p-19f / OCTAVE, start = (least + (top < 0.0f ? 14.957f : 15.0f)) * 0x1p-19f;
   return packed_saturated_mad(share, pack(step, step), pack(start, start)) << 5;
 #else
   return exp2(share * (half)(1.0f / OCTAVE) + (half)least);

@@ -20,8 +20,8 @@ struct BenchReport {
   std::vector<TunedPass> tuned;
   TimingReport timings;
   double frameMs = 0;  ///< On the device, with all passes launched together.
-  double stillFrameMs =
-      0;  ///< The same for a well-lit scene in which nothing moves. All else is the worst case.
+  /// The same for a well-lit scene in which nothing moves. All else is for the worst case.
+  double stillFrameMs = 0;
   double latencyMs = 0;  ///< Host to host, for one frame alone.
   double fps = 0;        ///< Host to host, with frames overlapping.
 

@@ -14,7 +14,6 @@ Flow HistoryFlow::plan(Planner& planner, const Plane& history, const Plane& halv
   finestLevel = std::min(settings.finestLevel.value_or(finestLevel), count - 1);
   // A plain mean aliases, but no longer shows once it has been filtered and halved again.
   const Plane halved = finestLevel >= 2 ? planner.halveWhereWritten(luma) : Plane{};
-  readsHalved_ = static_cast<bool>(halved);
   // Four levels follow a thirtieth of the width in a frame, and anything faster is a blur.
   if (finestLevel >= 2 && !settings.levels)
     count = std::min(count, finestLevel + 4);
@@ -71,9 +70,12 @@ void HistoryFlow::prepare(const PlaneNoise& noise, float level, float scale, flo
   const float variance = varianceAt(gate_.pixel) * (gate_.pixel == 1 ? noise.correlation : 2);
   // A young history has noise of its own, which a warp can fit too.
   const float noisy = 1 + 1.5f / static_cast<float>(std::max<int64_t>(framesBefore, 1));
-  // Noise alone does not come near the limit, and a change of half a level does not show.
-  const float limit = 1.6f * noisy * varianceAt(gate_.pixel) + 0.25f * level * level;
-  watch_ = {scale, offset, framesBefore < 2 ? -1 : limit};
+  // Noise alone does not come near the limit, and a change of half a level does not show. In deep noise the
+  // margin could hide motion that does, and then everything is searched.
+  const float expected = noisy * varianceAt(gate_.pixel);
+  const float margin = 0.6f * expected + 0.25f * level * level;
+  const bool rests = framesBefore >= 2 && margin < 4 * level * level;
+  watch_ = {scale, offset, rests ? expected + margin : -1};
   gate_ = {
       gate_.pixel, scale, offset, 14 * noisy * variance, 26 * noisy * variance, framesBefore < 2 ? 1 : 4.0f};
 }

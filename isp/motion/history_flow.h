@@ -15,15 +15,13 @@ namespace ispd {
 /// still. Where nothing has changed and nothing was moving, the fine levels are not searched.
 class HistoryFlow {
 public:
-  /// `halvedHistory` is for the mean of each 2x2 of `history`. It has to be written only if readsHalved().
+  /// `halvedHistory` has the mean of each 2x2 of `history`.
   Flow plan(Planner& planner, const Plane& history, const Plane& halvedHistory, int finestLevel);
-  bool readsHalved() const { return readsHalved_; }
   /// history * scale + offset has this frame's exposure. `level` is an 8-bit level in the picture's values.
   void prepare(const PlaneNoise& noise, float level, float scale, float offset, int64_t framesBefore);
 
 private:
   float leastEigenvalue_ = 1;
-  bool readsHalved_ = false;
   kernel::FlowWatchParams watch_{};
   std::deque<kernel::LucasKanadeParams> steps_;
   kernel::FlowGateParams gate_{};

@@ -148,6 +148,7 @@ std::optional<LaunchConfig> withSmallerTile(const Work& work, LaunchConfig confi
     return std::nullopt;
   const bool narrow = config.tile.width > least.width && config.tile.width > config.tile.height;
   int& side = narrow ? config.tile.width : config.tile.height;
+  // Half of a side need not be whole blocks.
   side = std::max(work.points ? side / 2 : side / 8 * 4, narrow ? least.width : least.height);
   return config;
 }

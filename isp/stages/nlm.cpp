@@ -108,7 +108,9 @@ public:
     // About the deviation that the finer scales leave in each halving.
     preparePlane(frame, coarseLuma_[0], 0.45f, black_);
     preparePlane(frame, coarseLuma_[1], 0.25f, black_);
-    frame.noise.scaleVariance(std::max(1 - strength_, kVarianceLeft));
+    const kernel::NoiseFade fade = main_.params.fade;
+    const float amount = std::clamp(fade.start + fade.slope * frame.temporalShare, 0.0f, 1.0f);
+    frame.noise.scaleVariance(std::lerp(1.0f, std::max(1 - strength_, kVarianceLeft), amount));
   }
 
 private:
@@ -226,7 +228,8 @@ private:
     }
     // Differences of the usual size come to a quarter. Half precision is finest around 0, so grey goes there.
     const auto [least, most] = std::ranges::minmax(params.noise.variance);
-    params.scale = std::clamp(0.25f / (strength * std::pow(least * most, 0.25f)), 0.25f, 8192.0f);
+    const float usual = std::max(std::sqrt(least * most), h_ ? noise.midGrey : 0);
+    params.scale = std::clamp(0.25f / (strength * std::sqrt(usual)), 0.25f, 8192.0f);
     params.offset = filter.channels == 2 ? -kNeutralChroma * params.scale : 0;
   }
 

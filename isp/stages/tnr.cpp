@@ -27,7 +27,7 @@ public:
   Params params() override {
     return {
         Param("mode", &mode_, {"adaptive", "threshold"},
-              "`adaptive` tells noise from change for each pixel. `threshold` is cheaper, and smears dim "
+              "`adaptive` tells noise from change for each 2x2. `threshold` is cheaper, and smears dim "
               "things that move.")
             .rebuilds(),
         Param("motion", &motion_, {"flow", "none"},
@@ -67,7 +67,8 @@ public:
     const bool guides = picture.image.chroma && mode_ == Mode::Adaptive;
     picture.remainingNoise = {};
     Pass luma{.dst = {result}};
-    picture.halvedLuma = guides || matching_.readsHalved() ? halved : Plane{};
+    // Any flow gets it, so that the search can move to another level and keep its history.
+    picture.halvedLuma = guides || flow_ ? halved : Plane{};
     if (picture.halvedLuma)
       luma.writes = {{"halved", halved}};
     planPlane(planner, luma_, picture.image.main, picture.remainingNoise.main, std::move(luma));

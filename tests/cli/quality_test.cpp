@@ -36,11 +36,11 @@ constexpr const char* kMoving = "shake: 1.5, motion: 2";
 constexpr std::array kScenes{
     //                                     least PSNR, in dB     most levels
     //                                     luma  chroma  block   fog   cast
-    Scene{"DayStill",    kDay,   kStill,  {50.7, 52.2,   47.6,    0.5, 1.8}},
-    Scene{"DayMoving",   kDay,   kMoving, {46.2, 50.2,   41.7,    0.5, 1.7}},
+    Scene{"DayStill",    kDay,   kStill,  {50.2, 51.9,   47.1,    0.5, 1.8}},
+    Scene{"DayMoving",   kDay,   kMoving, {45.6, 49.9,   42.0,    0.5, 1.7}},
     Scene{"DimStill",    kDim,   kStill,  {41.6, 44.7,   36.0,    0.8, 2.5}},
     Scene{"DimMoving",   kDim,   kMoving, {37.7, 43.0,   30.9,    0.8, 2.1}},
-    Scene{"NightStill",  kNight, kStill,  {30.4, 36.3,   25.6,    5.4, 4.3}},
+    Scene{"NightStill",  kNight, kStill,  {30.8, 36.4,   26.2,    5.0, 4.1}},
     Scene{"NightMoving", kNight, kMoving, {28.9, 35.9,   20.9,    6.5, 4.1}}};
 // clang-format on
 

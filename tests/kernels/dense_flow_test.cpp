@@ -150,7 +150,7 @@ TEST(FollowingPlan, MakesFewPassesAndOnlyTheLevelsThatAreRead) {
   EXPECT_EQ(motionOf({}).count, 10);
   EXPECT_LT(motionOf({}).bytesMoved, 3 * 1920 * 1080);
   // The half-size level is needed after all.
-  EXPECT_EQ(motionOf({.finestLevel = 1}).count, 15);
+  EXPECT_EQ(motionOf({.finestLevel = 1}).count, 16);
   EXPECT_EQ(motionOf({.levels = 2}).count, 6);
 }
 

@@ -169,6 +169,19 @@ TEST(TakingOver, KeepsTheHistoryWhenMotionGetsFiner) {
   EXPECT_TRUE(relay({&coarse, &fine}, frames, {1}) == relay({&fine}, frames));
 }
 
+TEST(TakingOver, KeepsTheHistoryWhenALargeFrameShedsALevel) {
+  // It has seven levels, so each step reads a plane of the last frame that the step before did not.
+  const FrameFormat format = formatOf("GREY", {512, 512});
+  const std::vector<Bytes> frames(2, Bytes(format.byteSize(), 100));
+  const Stages stages{"sharpen amount=0", "tnr sigma=8"};
+  for (const int level : {1, 2}) {
+    Pipeline before = pipelineOf(format, stages, {}, {.finestLevel = level});
+    Pipeline after = pipelineOf(format, stages, {}, {.finestLevel = level + 1});
+    // The second frame has a tenth more exposure, so a history that goes on brightens it.
+    EXPECT_GT(relay({&before, &after}, frames, {1}).back().at(256 * 512 + 256), 100) << level;
+  }
+}
+
 TEST(TakingOver, StartsNewAndChangedStagesAfresh) {
   const FrameFormat format = formatOf("NV12", {67, 35});
   const std::vector<Bytes> frames = packed(format, sceneClip(format, 8));
