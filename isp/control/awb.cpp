@@ -12,6 +12,11 @@
 namespace ispd {
 namespace {
 
+bool isFocusing(const CameraSettings& camera) {
+  using enum FocusStatus::State;
+  return camera.lens && (camera.lens->state == Waiting || camera.lens->state == Searching);
+}
+
 /// The light's colour over time.
 class LightTracker {
 public:
@@ -19,7 +24,7 @@ public:
   std::optional<Chroma> follow(const ControlContext& context, const FrameControls& frame) {
     if (!light_ || ++frames_ % kInterval == 0)
       look(zoneColors(*context.statistics, frame.black, frame.sensorNoise, frame.shading),
-           context.sensor.ctCurve);
+           context.sensor.ctCurve, isFocusing(context.camera));
     if (light_)
       light_ = {ease(light_->red, target_.red), ease(light_->blue, target_.blue)};
     return light_;
@@ -29,7 +34,7 @@ private:
   /// Frames from one estimate to the next. Easing is slower than this, so more would only cost time.
   static constexpr unsigned kInterval = 4;
 
-  void look(const ZoneColors& zones, const ByTemperature<WhitePoint>& ctCurve) {
+  void look(const ZoneColors& zones, const ByTemperature<WhitePoint>& ctCurve, bool blurred) {
     // A blank picture is most often something just before the lens. If it stays, it is all there is to go by.
     constexpr unsigned kBlankFrames = 90;
     const SceneChange change = changeBetween(reference_, zones);
@@ -39,8 +44,10 @@ private:
     const std::optional<Chroma> estimate = estimateLight(zones, ctCurve);
     if (!estimate)
       return;
-    if (change == SceneChange::Light) {
+    // Blur hides the small greys, so an estimate from before AF came to rest is not one to hold on to.
+    if (change == SceneChange::Light || referenceBlurred_) {
       reference_ = zones;
+      referenceBlurred_ = blurred;
       target_ = *estimate;
     } else {
       // What has come to stay is taken in over some hundreds of frames.
@@ -52,6 +59,7 @@ private:
   std::optional<Chroma> light_;
   Chroma target_;
   ZoneColors reference_{};  ///< The picture when the light last changed.
+  bool referenceBlurred_ = false;
   unsigned frames_ = 0;
   unsigned blankFrames_ = 0;
 };

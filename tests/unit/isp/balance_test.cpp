@@ -184,10 +184,10 @@ TEST(AutoBalance, PrefersACalibratedGreyButFollowsAnotherLight) {
 class AutoBalanceOverTime : public testing::Test {
 protected:
   /// The light that AWB takes it to be, after these frames.
-  Chroma show(const Statistics& statistics, int frames) {
+  Chroma show(const Statistics& statistics, int frames, const CameraSettings& camera = {}) {
     Vector3 gains{};
     for (int i = 0; i < frames; ++i)
-      gains = controller_.prepare({input_, sensor_, chain_, {}, &statistics}, {}).balance;
+      gains = controller_.prepare({input_, sensor_, chain_, camera, &statistics}, {}).balance;
     return {std::log(gains[1] / gains[0]), std::log(gains[1] / gains[2])};
   }
 
@@ -205,6 +205,18 @@ TEST_F(AutoBalanceOverTime, IsSteadyWhileAColouredThingCrosses) {
     for (int left = -kWidth; left <= kZones.width; left += 2)
       EXPECT_LT((show(under(kDaylight, covered(clutter, thing, left, kWidth)), 2) - before).length(), 0.02);
   }
+}
+
+TEST_F(AutoBalanceOverTime, HoldsOnOnlyToWhatItSawInFocus) {
+  const CameraSettings searching{.lens = FocusStatus{FocusStatus::State::Searching}};
+  const CameraSettings focused{.lens = FocusStatus{FocusStatus::State::Focused}};
+  const Statistics sharp = under(kDaylight, clutter);
+  const Statistics misleading = under(kDaylight, covered(clutter, {0.8f, 0.5f, 0.3f}, 0, 22));
+  const Chroma right = estimateLight(zoneColors(sharp, 0)).value_or(Chroma{});
+  EXPECT_GT((show(misleading, 4, searching) - right).length(), 0.03);
+  EXPECT_LT((show(sharp, 32, focused) - right).length(), 0.01);
+  // A visitor who sets off another search is still only a thing in the picture.
+  EXPECT_LT((show(misleading, 12, searching) - right).length(), 0.02);
 }
 
 TEST_F(AutoBalanceOverTime, FollowsLargeAndSmallChangesOfLight) {
