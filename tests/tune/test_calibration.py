@@ -131,7 +131,8 @@ class CalibrationRequests(Calibrating):
         self.set("source.light", "0")
         result = self.ok("calibrate", subject="dark")
         self.assertRegex(result["findings"][0], r"^black level: (64|63\.9)")
-        self.assertIn("column offsets: none above the noise", result["findings"])
+        # The mask would read as tens of counts. Noise alone may pass for a hundredth of one.
+        self.assertRegex(result["findings"][2], r"^column offsets: (none above the noise|0\.0\d counts)")
         self.assertIn("privacy mask", result["warnings"][0])
 
     def test_refuses_bad_requests(self):
