@@ -181,4 +181,4 @@ if __name__ == "__main__":
     try:
         sys.exit(main())
     except Failure as failure:
-        sys.exit(f"fit: {failure}")
+        sys.exit(f"kernel_fit: {failure}")
