@@ -42,7 +42,7 @@ void writeKernels(const Plan& plan, const std::string& folder) {
       const Pass& pass = passes[i];
       const LaunchConfig config = chooseLaunch(pass.work, device);
       const std::string file = fmt::format("{}-{:02}-{}.cl", device.name, i, pass.kernel);
-      writeText(folder + "/" + file, generateSource(pass, config).text);
+      writeText(fmt::format("{}/{}", folder, file), generateSource(pass, config).text);
       list.push_back({{"family", device.name},
                       {"file", file},
                       {"name", summaries[i].name},

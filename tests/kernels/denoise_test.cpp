@@ -228,12 +228,12 @@ TEST_P(NlmStage, FadesOutWithTheNoiseAndShowsNoTiles) {
       formatOf("NV12", {263, 70}), {"tnr motion=none sigma=12", "nlm sigma=12 threshold=7"}, "NV12"};
   std::vector<Planes> clip = sceneClip(job.input, 6);
   AdaptiveTnr tnr;
-  for (size_t i = 0; i < clip.size(); ++i) {
-    const Planes still = scene(job.input, 0);
-    clip[i].main =
-        still.main.like([&](int x, int y, int) { return (x < 90 && y < 30 ? clip[i] : still).main(x, y); });
-    clip[i].chroma = still.chroma;
-    tnr.add(clip[i], AdaptiveTnr::white(12));
+  const Planes still = clip.front();
+  for (Planes& frame : clip) {
+    frame.main =
+        still.main.like([&](int x, int y, int) { return (x < 90 && y < 30 ? frame : still).main(x, y); });
+    frame.chroma = still.chroma;
+    tnr.add(frame, AdaptiveTnr::white(12));
   }
   const Raster& luma = tnr.history.main;
   const auto variance = [&](double least) {

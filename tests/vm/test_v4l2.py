@@ -6,6 +6,9 @@ import unittest
 import lab
 from lab.vimc import BARS, LEVEL, bar_middles, shows_bars
 
+# vimc has a lens, and the guest would take minutes to compile the kernels that AF measures with.
+NO_AF = ("--set", "focus.mode=manual")
+
 
 class MediaGraph(unittest.TestCase):
     def setUp(self):
@@ -17,7 +20,7 @@ class MediaGraph(unittest.TestCase):
         with lab.Daemon(f"""
                 source: {{type: v4l2, size: 320x240, {source}}}
                 stages: [demosaic]
-                sinks: [{{type: file, path: graph.rgb}}]""", "--frames", "2") as daemon:
+                sinks: [{{type: file, path: graph.rgb}}]""", "--frames", "2", *NO_AF) as daemon:
             self.assertEqual(daemon.wait(), 0, daemon.log)
         for frame in lab.split_frames((lab.WORK / "graph.rgb").read_bytes(), 2):
             self.assertEqual(len(frame), 3 * 320 * 240)
@@ -51,7 +54,8 @@ class MediaGraph(unittest.TestCase):
         lab.process(bytes(640 * 480 * 2), "--format", "SBGGR10", "--size", "640x480", "--stages", "demosaic",
                     "--out-format", "YUYV")
         # The default chain is too slow under emulation.
-        daemon = self.enterContext(lab.Daemon(printed.removeprefix("version: 1\n"), "--stages", "demosaic"))
+        daemon = self.enterContext(
+            lab.Daemon(printed.removeprefix("version: 1\n"), "--stages", "demosaic", *NO_AF))
         lab.wait_for_producer(node)
         reader = self.enterContext(lab.Reader(node, 640 * 480 * 2))
 

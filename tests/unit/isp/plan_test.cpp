@@ -11,7 +11,7 @@ const Stages kRawChain{"black_level level=64", "white_balance gains=2,1.5", "dem
                        "tone gain=1"};
 
 Plan planOf(const char* input, const Stages& stages, PlanOptions options = {}) {
-  return {formatOf(input, {64, 48}), {}, chainOf(stages), options};
+  return {formatOf(input, {64, 48}), {}, chainOf(stages), std::move(options)};
 }
 
 Names passesTo(const char* output, Plan plan, const std::string& tap = {}) {
