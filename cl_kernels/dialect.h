@@ -57,7 +57,12 @@ typedef unsigned int uint;
 #endif
 
 // Makes the compiler read local memory again, where it would keep the values in registers.
+// With a fence in its loops, NLM comes out black on Rusticl 22.
+#ifdef RUSTICL
+#define forget_tile()
+#else
 #define forget_tile() mem_fence(CLK_LOCAL_MEM_FENCE)
+#endif
 
 #define make_uint2 (uint2)
 #define make_uint4 (uint4)
@@ -84,7 +89,8 @@ typedef unsigned int uint;
 
 // Intel's SPIR-V reader forgets a function's unrolling pragmas when it meets a call to one that it has not
 // read yet, and arrays then stay in memory. `used` has Clang write functions in their order, callees first.
-#if defined(cl_intel_subgroups) && LANES == 1
+// Intel's CPU runtime runs out of memory on that.
+#if defined(cl_intel_subgroups) && GROUP_ITEMS > 1
 #undef INLINE
 #define INLINE static inline __attribute__((always_inline, used))
 #endif
