@@ -151,6 +151,8 @@ INLINE void add_row_pair(Cursor here, Cursor there, int dx, int r, packedN row_s
                          const NlmParams* params, Means* means) {
   const float start = zero_exponent(nearness) + OCTAVE * params->allowance;
   UNROLLED (i, 4) {
+    if (FEW_REGISTERS && CHANNELS > 1 && i % 2 == 0)
+      forget_tile();
     const packedN slope = means->slope[r / 2][i / 2];
     packedN shared = pack(start, start);
     UNROLLED (k, PATCH_RADIUS)
@@ -181,8 +183,6 @@ INLINE void add_run(Cursor here, int quad, int first, int count, int dy, const N
         add_row_pair(here, there, first + k, row - PATCH, row_sums[k], -params->falloff * (dx * dx + dy * dy),
                      params, means);
     }
-    if (FEW_REGISTERS && CHANNELS > 1)
-      forget_tile();
   }
 }
 

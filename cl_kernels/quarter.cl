@@ -24,12 +24,16 @@ INLINE floatN halve_again(const floatN halves[4], intN place, int size) {
 // The 4x4 pixels of the halved level that bear on a point.
 INLINE void halve_around(Plane plane, Point point, floatN halves[4][4]) {
   floatN columns[SPAN][SPAN], rows[4][SPAN];
-  UNROLLED_ON_GPU(r, SPAN) {
-    Quad quads[3];
-    UNROLLED (q, 3)
-      quads[q] = load_loose_quad(undecoded(plane), 4 * (point.x + q - 1), 4 * point.y + r - BEFORE);
-    UNROLLED (i, SPAN)
-      columns[i][r] = quads[(i + 1) / 4].at[(i + 1) % 4].c[0];
+  // AMD's compiler would find one loop over all the rows too long to unroll.
+  UNROLLED_ON_GPU(part, 2) {
+    UNROLLED_ON_GPU(row, SPAN / 2) {
+      const int r = part * (SPAN / 2) + row;
+      Quad quads[3];
+      UNROLLED (q, 3)
+        quads[q] = load_loose_quad(undecoded(plane), 4 * (point.x + q - 1), 4 * point.y + r - BEFORE);
+      UNROLLED (i, SPAN)
+        columns[i][r] = quads[(i + 1) / 4].at[(i + 1) % 4].c[0];
+    }
   }
   UNROLLED (i, SPAN) {
     UNROLLED (r, 4)
