@@ -2,20 +2,10 @@
 
 #include <vector>
 
+#include "isp/base/point.h"
 #include "isp/calibration/thumbnail.h"
 
 namespace ispd::calibration {
-
-/// A place or a step, in pixels of the raw frame.
-struct Point {
-  float x = 0;
-  float y = 0;
-
-  Point operator+(Point other) const { return {x + other.x, y + other.y}; }
-  Point operator-(Point other) const { return {x - other.x, y - other.y}; }
-  Point operator*(float factor) const { return {x * factor, y * factor}; }
-  float cross(Point other) const { return x * other.y - y * other.x; }
-};
 
 /// An area of one colour that could be a square, seen at a slant.
 struct Blob {

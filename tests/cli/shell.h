@@ -8,7 +8,7 @@
 #include <sstream>
 #include <string>
 
-#include "tests/support/scratch_folder.h"
+#include "isp/base/scratch_folder.h"
 
 namespace ispd::test {
 

@@ -23,7 +23,7 @@
 #include "isp/base/text.h"
 #include "isp/image/masked_area.h"
 #include "tests/support/plans.h"
-#include "tests/support/scratch_folder.h"
+#include "isp/base/scratch_folder.h"
 
 // No target opens a device, or a path or an address that its input names.
 namespace ispd::fuzz {

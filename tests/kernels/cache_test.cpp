@@ -2,12 +2,12 @@
 #include <filesystem>
 #include <fstream>
 
+#include "isp/base/scratch_folder.h"
 #include "isp/compute/program_cache.h"
 #include "isp/pipeline/kernel_source.h"
 #include "isp/pipeline/tuned_launches.h"
 #include "tests/kernels/harness.h"
 #include "tests/support/errors.h"
-#include "tests/support/scratch_folder.h"
 
 namespace ispd::test {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "tests/support/scratch_folder.h"
+#include "isp/base/scratch_folder.h"
 
 namespace ispd::test {
 

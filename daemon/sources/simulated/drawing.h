@@ -7,21 +7,11 @@
 #include <vector>
 
 #include "isp/base/geometry.h"
+#include "isp/base/point.h"
 
 namespace ispd::simulated {
 
 constexpr float kPi = std::numbers::pi_v<float>;
-
-/// A place in the scene, with y pointing down.
-struct Point {
-  float x = 0;
-  float y = 0;
-
-  Point operator+(Point other) const { return {x + other.x, y + other.y}; }
-  Point operator-(Point other) const { return {x - other.x, y - other.y}; }
-  Point operator*(float factor) const { return {x * factor, y * factor}; }
-  float length() const { return std::sqrt(x * x + y * y); }
-};
 
 struct Box {
   float left = 0;

@@ -350,7 +350,7 @@ std::unique_ptr<Source> makeSimulatedSource() {
 std::array<std::array<float, 2>, 4> simulatedChartCorners(Size size) {
   const simulated::Grid view = simulated::viewOfScene(size);
   const auto pixelOf = [&](int column, int row) {
-    const simulated::Point offset = simulated::chartPatchCentre(column, row) - view.centreOf(0, 0);
+    const Point offset = simulated::chartPatchCentre(column, row) - view.centreOf(0, 0);
     return std::array{offset.x / view.pitch, offset.y / view.pitch};
   };
   return {pixelOf(0, 0), pixelOf(5, 0), pixelOf(5, 3), pixelOf(0, 3)};

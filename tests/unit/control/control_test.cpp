@@ -12,8 +12,8 @@
 #include "daemon/control/reports.h"
 #include "daemon/control/server.h"
 #include "daemon/control/socket_path.h"
+#include "isp/base/scratch_folder.h"
 #include "tests/support/errors.h"
-#include "tests/support/scratch_folder.h"
 
 namespace ispd::test {
 namespace {

@@ -9,7 +9,7 @@
 #include "daemon/stream/timing_report.h"
 #include "isp/base/text.h"
 #include "tests/support/errors.h"
-#include "tests/support/scratch_folder.h"
+#include "isp/base/scratch_folder.h"
 
 namespace ispd::config {
 namespace {

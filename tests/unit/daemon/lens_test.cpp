@@ -7,9 +7,9 @@
 #include "daemon/config/loader.h"
 #include "daemon/sensors/lens_file.h"
 #include "daemon/settings/setup.h"
+#include "isp/base/scratch_folder.h"
 #include "tests/support/errors.h"
 #include "tests/support/plans.h"
-#include "tests/support/scratch_folder.h"
 
 namespace ispd::test {
 namespace {

@@ -6,9 +6,9 @@
 #include "daemon/sensors/profile_file.h"
 #include "daemon/sensors/tuning_files.h"
 #include "daemon/settings/job.h"
+#include "isp/base/scratch_folder.h"
 #include "isp/base/text.h"
 #include "tests/support/errors.h"
-#include "tests/support/scratch_folder.h"
 
 namespace ispd::test {
 namespace {

@@ -5,8 +5,8 @@
 #include "daemon/calibration/profile_update.h"
 #include "daemon/sensors/live_profile.h"
 #include "daemon/sensors/lookup.h"
+#include "isp/base/scratch_folder.h"
 #include "tests/support/errors.h"
-#include "tests/support/scratch_folder.h"
 
 namespace ispd::test {
 namespace {

@@ -8,9 +8,9 @@
 #include <sstream>
 
 #include "daemon/sources/registry.h"
+#include "isp/base/scratch_folder.h"
 #include "isp/base/unique_fd.h"
 #include "tests/support/errors.h"
-#include "tests/support/scratch_folder.h"
 
 namespace ispd::test {
 

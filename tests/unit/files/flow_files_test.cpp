@@ -6,8 +6,8 @@
 
 #include "daemon/files/frame_reader.h"
 #include "daemon/files/points_csv.h"
+#include "isp/base/scratch_folder.h"
 #include "tests/support/errors.h"
-#include "tests/support/scratch_folder.h"
 
 namespace ispd::test {
 namespace {

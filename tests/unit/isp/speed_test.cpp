@@ -6,7 +6,7 @@
 #include "isp/pipeline/launch_search.h"
 #include "isp/pipeline/tuned_launches.h"
 #include "tests/support/plans.h"
-#include "tests/support/scratch_folder.h"
+#include "isp/base/scratch_folder.h"
 #include "tests/unit/service/fakes.h"
 
 namespace ispd::test {

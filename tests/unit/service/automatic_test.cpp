@@ -7,11 +7,11 @@
 #include "daemon/sources/simulated/sensor_model.h"
 #include "daemon/sources/simulated/simulated_source.h"
 #include "daemon/stream/exposure_loop.h"
+#include "isp/base/scratch_folder.h"
 #include "isp/control/controller.h"
 #include "isp/control/grey_locus.h"
 #include "isp/pipeline/pipeline.h"
 #include "tests/support/plans.h"
-#include "tests/support/scratch_folder.h"
 
 namespace ispd::test {
 namespace {

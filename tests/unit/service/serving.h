@@ -8,7 +8,7 @@
 #include "daemon/config/loader.h"
 #include "daemon/settings/factory.h"
 #include "daemon/stream/service.h"
-#include "tests/support/scratch_folder.h"
+#include "isp/base/scratch_folder.h"
 #include "tests/unit/service/fakes.h"
 
 namespace ispd::test {

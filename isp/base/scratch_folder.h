@@ -1,19 +1,21 @@
 #pragma once
 
+#include <cerrno>
 #include <cstdlib>
+#include <cstring>
 #include <filesystem>
 #include <string>
 
 #include "isp/base/error.h"
 
-namespace ispd::test {
+namespace ispd {
 
-/// An empty folder that goes away with the object.
+/// An empty, private folder that goes away with the object.
 class ScratchFolder {
 public:
-  ScratchFolder() : path_((std::filesystem::temp_directory_path() / "ispd-test-XXXXXX").string()) {
+  ScratchFolder() : path_((std::filesystem::temp_directory_path() / "ispd-XXXXXX").string()) {
     if (!mkdtemp(path_.data()))
-      throw Error("cannot create {}", path_);
+      throw Error("cannot create {}: {}", path_, std::strerror(errno));
   }
   ScratchFolder(const ScratchFolder&) = delete;
   ScratchFolder& operator=(const ScratchFolder&) = delete;
@@ -29,4 +31,4 @@ private:
   std::string path_;
 };
 
-}  // namespace ispd::test
+}  // namespace ispd
