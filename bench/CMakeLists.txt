@@ -35,6 +35,7 @@ endforeach()
 add_peer(npp_peers HEADERS ${NPP_HEADERS} ${CUDART_HEADERS} LIBRARIES ${npp})
 
 add_test(NAME kernels.fit CONFIGURATIONS All
-  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/kernel_fit.py --build ${PROJECT_BINARY_DIR} --chain default --chain low-power
+  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/kernel_fit.py --build ${PROJECT_BINARY_DIR}
+          --chain default --chain default-yuyv --chain low-power
           --target gen9 --target xe --target gfx90c --target gfx1035)
 set_tests_properties(kernels.fit PROPERTIES LABELS kernels SKIP_RETURN_CODE 77 COST 200)

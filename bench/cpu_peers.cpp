@@ -1,17 +1,25 @@
 // Times ispd on the CPU beside OpenCV, in turns and on the same frames, from host memory to host memory.
 
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
 #include <opencv2/core/ocl.hpp>
 #include <opencv2/imgproc.hpp>
 #include <opencv2/photo.hpp>
 
 #include <algorithm>
 #include <cmath>
+#include <filesystem>
+#include <fstream>
 #include <functional>
 
 #include "bench/measure.h"
 #include "bench/opencv_work.h"
 #include "isp/base/error.h"
 #include "isp/base/log.h"
+#include "isp/base/scratch_folder.h"
+#include "isp/base/text.h"
 #include "isp/pipeline/pipeline.h"
 #include "isp/stages/registry.h"
 
@@ -65,6 +73,51 @@ void compare(const std::string& work, const std::function<double()>& ours,
   fmt::print("| {} | {:.1f} ms | {:.1f} ms | {:.1f} |\n", work, ourMs, theirMs, theirMs / ourMs);
 }
 
+/// Times the `ispd` beside this program on a clip that the page cache holds.
+class FileDeveloper {
+public:
+  FileDeveloper(const cv::Mat& mosaic, const std::string& options, const std::string& device)
+      : options_(split(options, ' ')) {
+    options_.insert(options_.end(), {"-q", "--compute-device", device});
+    std::ofstream clip(folder_ / "in.raw", std::ios::binary);
+    clip.exceptions(std::ios::failbit | std::ios::badbit);
+    for (int frame = 0; frame < kLongClip; ++frame)
+      clip.write(mosaic.ptr<char>(), static_cast<std::streamsize>(mosaic.total() * mosaic.elemSize()));
+  }
+
+  /// The difference between two lengths of clip leaves out the program's start.
+  double frameMs() const { return (runMs(kLongClip) - runMs(kShortClip)) / (kLongClip - kShortClip); }
+
+private:
+  static constexpr int kShortClip = 4;
+  static constexpr int kLongClip = 20;
+
+  double runMs(int frames) const {
+    const std::string output = folder_ / "out.raw";
+    std::vector<std::string> words{std::filesystem::read_symlink("/proc/self/exe").replace_filename("ispd"),
+                                   "process",
+                                   folder_ / "in.raw",
+                                   "-o",
+                                   output,
+                                   "--frames",
+                                   std::to_string(frames)};
+    words.insert(words.end(), options_.begin(), options_.end());
+    std::vector<char*> arguments(words.size() + 1);
+    std::ranges::transform(words, arguments.begin(), [](std::string& word) { return word.data(); });
+    std::filesystem::remove(output);
+    return wallMs([&] {
+      pid_t child = 0;
+      int status = 0;
+      if (posix_spawn(&child, arguments[0], nullptr, nullptr, arguments.data(), environ) != 0 ||
+          waitpid(child, &status, 0) < 0 || status != 0)
+        throw Error("{} failed", join(words, " "));
+    });
+  }
+
+  ScratchFolder folder_;
+  std::vector<std::string> options_;
+};
+
 /// OpenCV gets the easier job: a bilinear demosaic, the curve at 8 bits, and planar chroma.
 void compareDeveloping(const Device& device) {
   constexpr Size kSize{3840, 2160};
@@ -113,14 +166,23 @@ void compareDeveloping(const Device& device) {
     cv::LUT(bytes, curve, bytes);
     cv::cvtColor(bytes, yuv, cv::COLOR_RGB2YUV_I420);
   };
-  compare("4K RAW10 to NV12: black, gains, demosaic, matrix, tone", ours, [&] {
+  const auto stepByStep = [&] {
     cv::subtract(mosaic, kBlack, levelled);
     cv::multiply(levelled, gainMap, levelled, 1.0 / kUnitGain);
     cv::cvtColor(levelled, camera, cv::COLOR_BayerBG2RGB);
     cv::transform(camera, linear, matrix);
     finish();
-  });
-  compare("the same, with OpenCV's black and gains folded into its matrix", ours, [&] {
+  };
+  compare("4K RAW10 to NV12: black, gains, demosaic, matrix, tone", ours, stepByStep);
+  const FileDeveloper files(
+      mosaic,
+      "--format SRGGB10 --size 3840x2160 --out-format NV12 --backend opencl "
+      "--stages black_level,white_balance,demosaic,color_matrix,tone --set black_level.level=64 "
+      "--set white_balance.gains=2,1.6 --set tone.gain=1",
+      pipeline.device().name);
+  compare(
+      "the same, by `ispd process` from file to file", [&] { return files.frameMs(); }, stepByStep);
+  compare("the first, with OpenCV's black and gains folded into its matrix", ours, [&] {
     cv::cvtColor(mosaic, camera, cv::COLOR_BayerBG2RGB);
     cv::transform(camera, linear, affine);
     finish();

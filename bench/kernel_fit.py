@@ -2,6 +2,7 @@
 """Compiles every pass for integrated GPUs that need not be here, and prints what each one takes."""
 
 import argparse
+import functools
 import json
 import os
 import re
@@ -17,9 +18,10 @@ from typing import Callable
 from rows import DEFAULT, LOW_POWER, SUPER_RESOLUTION
 
 PROJECT = Path(__file__).resolve().parent.parent
-CHAINS = {"default": DEFAULT, "low-power": LOW_POWER, "super-resolution": SUPER_RESOLUTION}
+CHAINS = {"default": DEFAULT.options, "default-yuyv": "--out-format YUYV", "low-power": LOW_POWER.options,
+          "super-resolution": SUPER_RESOLUTION.options}
 # Those in which no pass may spill, on Intel and AMD.
-CHECKED_CHAINS = ("default", "low-power")
+CHECKED_CHAINS = ("default", "default-yuyv", "low-power")
 MOST_AMD_REGISTERS = 128
 # As isp/compute/opencl builds them.
 OPENCL_OPTIONS = "-cl-std=CL1.2 -cl-mad-enable -cl-denorms-are-zero -cl-no-signed-zeros -w"
@@ -65,7 +67,7 @@ def total(pattern: str, text: str) -> int:
 def for_intel(source: Path, device: str, folder: Path) -> Usage:
     run("ocloc", "compile", "-file", source, "-device", device, "--format", "zebin", "-out_dir", folder,
         "-options", OPENCL_OPTIONS, IGC_ShaderDumpEnable="1", IGC_DumpToCustomDir=str(folder))
-    kernel = source.stem.rpartition("-")[2]
+    kernel = source.stem
     info = b"".join(path.read_bytes() for path in folder.glob("*.bin")).decode(errors="ignore")
     # Newer compilers add an empty kernel of their own.
     info = re.split(f"- name: +{kernel}\n", info, maxsplit=1)[-1]
@@ -130,21 +132,27 @@ TARGETS = {"gen9": Target("Intel Gen9", "intel", "skl", "ocloc", for_intel),
            "orin": Target("Jetson Orin", "nvidia", "sm_87", "nvcc", for_nvidia)}
 
 
+@functools.cache
+def usage_of(target: Target, kernel: str, source: str) -> Usage:
+    """The chains have most of their passes in common."""
+    with tempfile.TemporaryDirectory() as scratch:
+        path = Path(scratch, f"{kernel}.cl")
+        path.write_text(source)
+        return target.build(path, target.device, path.parent)
+
+
 def report(target: Target, chain: str, folder: Path, only: str) -> list[str]:
     """Prints a table of the chain's passes in `folder`, and returns their faults."""
     passes = {(folder / entry["file"]).read_text(): entry
               for entry in json.loads((folder / "passes.json").read_text())
-              if entry["family"] == target.family and only in entry["kernel"]}.values()
-
-    def build(file: str) -> Usage:
-        with tempfile.TemporaryDirectory() as scratch:
-            return target.build(folder / file, target.device, Path(scratch))
+              if entry["family"] == target.family and only in entry["kernel"]}
 
     print(f"{target.title}, {chain} chain\n\n| pass | kernel | launch | registers | SIMD | spilled | private "
           f"| local | instructions a pixel |\n|{'---|' * 9}")
     faults = []
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        for entry, usage in zip(passes, pool.map(build, (entry["file"] for entry in passes))):
+        usages = pool.map(lambda source: usage_of(target, passes[source]["kernel"], source), passes)
+        for entry, usage in zip(passes.values(), usages):
             print(f"| {entry['name']} | {entry['kernel']} | {entry['launch']} | {usage.registers} "
                   f"| {usage.simd} | {usage.spilled} | {usage.private} | {usage.local} "
                   f"| {usage.instructions / entry['pixels_in_job']:.0f} |", flush=True)
@@ -167,7 +175,7 @@ def main() -> int:
     for chain in options.chain or CHAINS:
         with tempfile.TemporaryDirectory() as folder:
             run(options.build.resolve() / "ispd", "bench", "--write-kernels", folder,
-                *CHAINS[chain].options.split())
+                *CHAINS[chain].split())
             for target in targets:
                 faults += [] if target in missing else report(target, chain, Path(folder), options.kernel)
     for target in missing:

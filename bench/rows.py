@@ -25,15 +25,16 @@ THRESHOLD_TNR = 7
 ADAPTIVE_TNR = 50
 
 
-def nlm(search: int, channels: int = 1) -> float:
-    """Running sums make the patch's size free: 4 to weigh an offset, and 6 for each channel."""
-    return (4 + 6 * channels) * (search * search - 1)
+def nlm(search: int, channels: int = 1, even: bool = False) -> float:
+    """Running sums make the patch's size free: 4 to weigh an offset, and 6 for each channel. With an even
+    patch, four pixels share a weight and its sums."""
+    return (1 + 4 * channels if even else 4 + 6 * channels) * (search * search - 1)
 
 
 EVERY_CHAIN = DEFECTS + DEVELOP + ROOTS + 1.5 * ADAPTIVE_TNR + SHARPEN
 DEFAULT_CHAIN = (EVERY_CHAIN - MHC + DIRECTIONAL + 2 * PYRAMID + LUCAS_KANADE / 16 + nlm(7)
-                 + (nlm(5) + nlm(5, 2)) / 4 + LOCAL_TONE)
-LOW_POWER_CHAIN = EVERY_CHAIN + nlm(5) + nlm(5, 2) / 4
+                 + (nlm(5, even=True) + nlm(5, 2, even=True)) / 4 + LOCAL_TONE)
+LOW_POWER_CHAIN = EVERY_CHAIN + nlm(5, even=True) + nlm(5, 2, even=True) / 4
 SUPERRES = PYRAMID + 2 * LUCAS_KANADE + 4 * SUPERRES_COLLECT + 4 * (SUPERRES_MERGE + 10 * SUPERRES_STEP)
 
 

@@ -15,9 +15,11 @@ typedef struct {
 // A root is sqrt((light + lift) / (1 + lift)).
 typedef struct {
   float lift;
-  // By channel. The mean of roots is too low by (shot * light + read) / (light + lift), once squared.
-  float shot[3];
-  float read[3];
+  // The square of a mean of roots is too low. By channel, light is then (1 + lift) * square + offset +
+  // bias / max(square, black_square).
+  float black_square;
+  float offset[3];
+  float bias[3];
   float floor_mean[3];  // What darkness averages to on a sensor that clips its noise at black. All or none
                         // are 0.
   float neutral_below;  // Colour fades out in squared light under this, where what is left of it is noise.
@@ -33,12 +35,22 @@ typedef struct {
   float lift;
 } PowerCurve;
 
+// peak^2 - (peak - r)^2, where r = x / sqrt(toe + scale * x + max(bend * x + bend_start, 0)^2), and x is the
+// light times `gain`, up to 1. White comes to 2 * peak - 1.
 typedef struct {
   float gain;
-  float knee;  // The shoulder: above `knee`, d more light adds d / (1 + d * bend).
+  float toe;
+  float scale;
   float bend;
+  float bend_start;
+  float peak;
+} CameraCurve;
+
+typedef struct {
+  float gain;
+  CameraCurve camera;
   PowerCurve curve;
-  float contrast;  // How much of the S-curve is added, from -1 to 1.
+  float contrast[3];  // The factors of a cubic, from its first power up. It also brings white to 1.
   float saturation;
 } ToneParams;
 

@@ -61,14 +61,14 @@ INLINE floatN corrected(Cursor here, int r, int i, uintN on_lattice, const Defec
   const floatN spread = ring.high[1] - ring.low[1], usual = 0.5f * (ring.high[1] + ring.low[1]);
   const floatN noise = NOISE_MARGIN * fast_sqrt(params->shot * larger(usual, 0.0f) + params->read);
 
-  // In texture, the half that a focus pixel did see says more than its neighbours.
-  const floatN doubled = clamped(2.0f * centre, ring.low[1], ring.high[1]);
-  const floatN kept = on_lattice != 0u && centre < ring.high[1] * DIM_SHARE ? doubled : centre;
   // Hardly any pixel passes even these margins, which leave out the detail.
   const floatN beyond = larger(centre - ring.high[1] - params->caution * spread,
                                ring.low[1] - centre - params->caution * DEAD_CAUTION * spread);
-  if (!any_lane(beyond > params->caution * noise))
-    return kept;
+  if (!any_lane(beyond > params->caution * noise || on_lattice != 0u))
+    return centre;
+  // In texture, the half that a focus pixel did see says more than its neighbours.
+  const floatN doubled = clamped(2.0f * centre, ring.low[1], ring.high[1]);
+  const floatN kept = on_lattice != 0u && centre < ring.high[1] * DIM_SHARE ? doubled : centre;
 
   // How far the pixels that touch it rise above, and fall below, others of their colour.
   const Extremes corners = CORNERS(1, 1);
@@ -102,14 +102,17 @@ INLINE floatN corrected(Cursor here, int r, int i, uintN on_lattice, const Defec
 // Laid out by repairTable() in isp/stages/defects.cpp.
 #define REPAIR_FLOATS 10
 
+#define ON_PIXEL(call) pixel = call;
+
 INLINE floatN source_at(const Pass* pass, GLOBAL const float* place) {
   const int x = (int)place[0], y = (int)place[1];
   Pixel pixel = gather_pixel(pass->src, x, y);
   // Pixel functions index their arguments by phase, which on a GPU has to be a constant.
   UNROLLED (phase, 4) {
     const PixelCoord coord = {x, y, phase};
-    if (phase == y % 2 * 2 + x % 2)
-      pixel = on_load(pass, pixel, coord);
+    if (phase == y % 2 * 2 + x % 2) {
+      ON_LOAD(ON_PIXEL)
+    }
   }
   return pixel.c[0];
 }

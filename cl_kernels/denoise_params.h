@@ -40,6 +40,7 @@ typedef struct {
 typedef struct {
   float start;
   float slope;
+  int everywhere;  // Set where even what stands still is noisy, so that no tile need ask.
 } NoiseFade;
 
 typedef struct {

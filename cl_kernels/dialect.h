@@ -19,12 +19,14 @@ typedef unsigned int uint;
 #define item_index() ((int)threadIdx.x)
 #define group_column() ((int)blockIdx.x)
 #define group_row() ((int)blockIdx.y)
+#define group_layer() ((int)blockIdx.z)
 #define group_barrier() __syncthreads()
 #define forget_tile() asm volatile("" ::: "memory")
 
 #define as_float __uint_as_float
 #define as_uint __float_as_uint
 #define atomic_add atomicAdd
+#define fma fmaf
 #define fmin fminf
 #define fmax fmaxf
 #define fabs fabsf
@@ -50,6 +52,7 @@ typedef unsigned int uint;
 #define item_index() (GROUP_ITEMS == 1 ? 0 : (int)get_local_id(0))
 #define group_column() ((int)get_group_id(0))
 #define group_row() ((int)get_group_id(1))
+#define group_layer() ((int)get_group_id(2))
 #if GROUP_ITEMS == 1
 #define group_barrier()
 #else
@@ -58,7 +61,7 @@ typedef unsigned int uint;
 
 // Makes the compiler read local memory again, where it would keep the values in registers.
 // With a fence in its loops, NLM comes out black on Rusticl 22.
-#ifdef RUSTICL
+#if GROUP_ITEMS == 1 || defined(RUSTICL)
 #define forget_tile()
 #else
 #define forget_tile() mem_fence(CLK_LOCAL_MEM_FENCE)
@@ -97,11 +100,11 @@ typedef unsigned int uint;
 
 // Mesa's nir_opt_dead_write_vars does not count a memcpy as a read. In an unrolled loop it thus drops all but
 // the last turn's stores to a structure that is passed by value. Rusticl ignores `unroll 1`, so the count is
-// hidden from it: launches have two dimensions, and the third index is 0.
+// hidden from it: no launch has a third layer.
 // Mesa 22, whose older LLVM gives it typed pointers, gets the unrolled loops right and fails on these.
 #if defined(RUSTICL) && __clang_major__ >= 17
 #undef UNROLLED
-#define UNROLLED(i, count) for (int i = 0; i < (count) + (int)get_group_id(2); ++i)
+#define UNROLLED(i, count) for (int i = 0; i < (count) + group_layer() / 2; ++i)
 #endif
 
 // For tests on PoCL and Oclgrind. With its calls and loops left as written, a kernel compiles ten times
@@ -115,6 +118,13 @@ typedef unsigned int uint;
 
 #define FOR_EACH_CHANNEL(c, layout) UP_TO (c, (layout).channels, 3)
 #define ROLLED _Pragma("unroll 1")
+
+// A CPU gains little from unrolling a long body, and compiles it slowly.
+#if LANES == 1
+#define UNROLLED_ON_GPU UNROLLED
+#else
+#define UNROLLED_ON_GPU(i, count) ROLLED for (int i = 0; i < (count); ++i)
+#endif
 
 // Deals `count` jobs out among the work-group's items.
 #define STRIDED_FOR(i, count) ROLLED for (int i = item_index(); i < (count); i += GROUP_ITEMS)

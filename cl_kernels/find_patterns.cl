@@ -133,14 +133,28 @@ INLINE uintN dim_pixels(const floatN* above, const floatN* row, const floatN* be
   return bytes;
 }
 
+typedef struct {
+  floatN at[6][4];
+} Rows;
+
+INLINE Rows load_rows(const Pass* pass, int x, int top, bool inside) {
+  Rows rows;
+  UNROLLED (k, 3) {
+    const int y = top + 2 * k;
+    const Block block = inside ? after_load(pass, load_inner_block(pass->src, x, y), x, y)
+                               : load_block(pass, x, y, BORDER_REFLECT101);
+    FOR_EACH_PIXEL (r, i)
+      rows.at[2 * k + r][i] = block.row[r].at[i].c[0];
+  }
+  return rows;
+}
+
 INLINE void take_sample(const Pass* pass, int x, int y, const DefectsParams* params, LOCAL Work* work,
                         int index) {
-  floatN rows[6][4];
-  UNROLLED (k, 3) {
-    const Block block = load_block(pass, x, y + 2 * k - 2, BORDER_REFLECT101);
-    FOR_EACH_PIXEL (r, i)
-      rows[2 * k + r][i] = block.row[r].at[i].c[0];
-  }
+  // With one test for all, a GPU waits for memory once.
+  const bool inside = LANES == 1 && block_inside(pass->src, x, y - 2) && block_inside(pass->src, x, y + 2);
+  Rows loaded = inside ? load_rows(pass, x, y - 2, true) : load_rows(pass, x, y - 2, false);
+  floatN(*rows)[4] = loaded.at;
   floatN terms[2 * TERMS] = {0.0f};
   UNROLLED (r, 2) {
     step_between(rows[r], rows[r + 2], y >= 2, params, terms + 2 * (STEP_INTO + r));
@@ -218,12 +232,16 @@ INLINE bool seeks_lattice(const DefectsParams* params) {
   return params->lattice_turn < 0 || group_column() % LATTICE_TURNS == params->lattice_turn;
 }
 
+// A shorter period is found as one of its multiples, and would take the longest to try.
+#define LEAST_PERIOD 3
+// A short period and a long one have this many quads between them.
+#define PAIRED_QUADS (LEAST_PERIOD + RUN_QUADS)
+
 // Tries each quad of each period. Focus pixels are dim time after time, where texture is so by chance.
 INLINE void try_lattices(LOCAL Work* work, Runs runs) {
-  STRIDED_FOR (job, RUN_QUADS * (RUN_QUADS + 1)) {
-    // A short period and a long one have RUN_QUADS + 1 quads between them.
-    const int r = job % 2, shorter = 1 + job / 2 / (RUN_QUADS + 1), place = job / 2 % (RUN_QUADS + 1);
-    const int period = place < shorter ? shorter : RUN_QUADS + 1 - shorter;
+  STRIDED_FOR (job, (RUN_QUADS - LEAST_PERIOD + 1) * PAIRED_QUADS) {
+    const int r = job % 2, shorter = LEAST_PERIOD + job / 2 / PAIRED_QUADS, place = job / 2 % PAIRED_QUADS;
+    const int period = place < shorter ? shorter : PAIRED_QUADS - shorter;
     const int quad = place < shorter ? place : place - shorter;
     if (work->dim_count[r] < 4)
       continue;

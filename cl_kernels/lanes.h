@@ -34,6 +34,7 @@ typedef uint uintN;
 FROM_PTX(fast_exp2, "ex2")
 FROM_PTX(fast_log2, "lg2")
 FROM_PTX(fast_sqrt, "sqrt")
+FROM_PTX(fast_rsqrt, "rsqrt")
 FROM_PTX(reciprocal, "rcp")
 
 // Neither compiler sees that the clamp costs nothing here.
@@ -43,20 +44,22 @@ INLINE float saturated_mad(float a, float b, float c) {
 }
 #define saturated_mad saturated_mad
 
+// A part of a word would be converted on the few special-function units. Floats from 2^23 on count in whole
+// steps, so an addition does the same.
+INLINE float sample_to_float(uint sample) {
+  return as_float(sample | 0x4b000000u) - 8388608.0f;
+}
+
 #else
 
 #define fast_exp2 native_exp2
 #define fast_log2 native_log2
 #define fast_sqrt native_sqrt
+#define fast_rsqrt native_rsqrt
 #define reciprocal native_recip
+#define sample_to_float to_floatN
 
 #endif
-
-// GPUs convert on their few special-function units. Floats from 2^23 on count in whole steps, so for
-// samples an addition does the same.
-INLINE float sample_to_float(uint sample) {
-  return as_float(sample | 0x4b000000u) - 8388608.0f;
-}
 
 #else
 
@@ -118,6 +121,7 @@ INLINE floatN fast_log2(floatN x) {
 }
 
 #define fast_sqrt sqrt
+#define fast_rsqrt(x) (1.0f / sqrt(x))
 #define reciprocal(x) (1.0f / (x))
 
 INLINE floatN sample_to_float(uintN sample) {
@@ -140,6 +144,8 @@ INLINE floatN larger(floatN a, floatN b) {
 #endif
 
 #define FOR_EACH_LANE(lane) UNROLLED (lane, LANES)
+#define FOR_EACH_LANE_WHERE(lane, holds) \
+  ROLLED for (int lane = 0; lane < LANES; ++lane) if (LANE(holds, lane))
 
 // A function of lanes, on one float.
 #define OF_ONE(function, x) LANE(function((floatN)(x)), 0)

@@ -135,7 +135,7 @@ KERNEL void lucas_kanade(PASS_ARGUMENTS, LucasKanadeParams params) {
   LOCAL_ARRAY int votes;
   if (cleared_as_still(&pass, &votes))
     return;
-  UNROLLED_ON_GPU(step, STEPS) {
+  UNROLLED_ON_GPU (step, STEPS) {
     const int halo = HALO - step * REACH;
     FOR_EACH_POINT (cell, pass.dst, halo) {
       floatN terms[TERMS] = {0.0f};

@@ -1,6 +1,7 @@
 // Non-local means with a PATCH x PATCH patch and a SEARCH x SEARCH window, over CHANNELS channels.
 // Each offset is tried on a whole block at once, so that neighbouring patches share their sums. The search
-// yields only a change to each pixel, so half precision costs the picture no bits.
+// yields only a change to each pixel, so half precision costs the picture no bits. A patch of an even size is
+// centred on a 2x2, whose pixels share its weight.
 //
 // Optional planes: `luma` gives chroma its brightness, and `remaining` is as in visible_noise.h. `guide` gets
 // a copy of the result at half the size, or at chroma's.
@@ -11,22 +12,24 @@
 #include "visible_noise.h"
 
 #define CHANNELS TILE_LAYERS
-#define PATCH_RADIUS (PATCH / 2)
+#define PATCH_RADIUS ((PATCH - 1) / 2)
 #define SEARCH_RADIUS (SEARCH / 2)
 
-#define PATCH_ROWS (BLOCK_ROWS + PATCH - 1)
+// The side of the square of pixels that share a weight.
+#define SHARING (2 - PATCH % 2)
+#define PATCH_ROWS (BLOCK_ROWS + 2 * PATCH_RADIUS)
 
 // Neighbouring offsets are tried together, row by row, from the same registers.
 #define RUN (FEW_REGISTERS ? 1 : 4)
 
-#if PATCH * CHANNELS <= 3
+#if PATCH * CHANNELS <= 4
 #undef RESIDENT_ITEMS
 #define RESIDENT_ITEMS (BLOCK_ROWS > 2 ? 384 : 512)
 #endif
 
 typedef struct {
   packedN slope[BLOCK_ROWS / 2][2];
-  packedN weights[BLOCK_ROWS][4];
+  packedN weights[BLOCK_ROWS / SHARING][4 / SHARING];
   packedN changes[BLOCK_ROWS][4][CHANNELS];
 } Means;
 
@@ -61,14 +64,18 @@ INLINE void set_packed_block(Cursor cursor, const Block parts[PACK], const NlmPa
 INLINE void fill_tile(const Pass* pass, LOCAL float* tile, const NlmParams* params) {
   Block parts[PACK];
   if (tile_inside(pass->src)) {
-    FOR_EACH_INNER_BLOCK(pos) {
+    FOR_EACH_INNER_BLOCK (pos) {
       UNROLLED (part, PACK)
         parts[part] = load_inner_block(pass->src, pos.x, pos.y + part * TILE_HEIGHT);
       set_packed_block(cursor_at(tile, pos), parts, params);
     }
     return;
   }
-  FOR_EACH_TILE_BLOCK (pos, pass->src) {
+  // At an odd edge, a shared weight also looks around the pixel that is missing.
+  Plane whole = pass->src;
+  whole.at.width += whole.at.width % SHARING;
+  whole.at.height += whole.at.height % SHARING;
+  FOR_EACH_TILE_BLOCK (pos, whole) {
     UNROLLED (part, PACK)
       parts[part] = load_bordered_block(pass, pos.x, pos.y + part * TILE_HEIGHT, params);
     set_packed_block(cursor_at(tile, pos), parts, params);
@@ -112,7 +119,7 @@ INLINE void start_means(const Pass* pass, Cursor here, TilePos pos, const NlmPar
   }
   UNROLLED (r, BLOCK_ROWS) {
     UNROLLED (i, 4) {
-      means->weights[r][i] = pack(0.0f, 0.0f);
+      means->weights[r / SHARING][i / SHARING] = pack(0.0f, 0.0f);
       UNROLLED (c, CHANNELS)
         means->changes[r][i][c] = pack(0.0f, 0.0f);
     }
@@ -132,7 +139,19 @@ INLINE packedN add_square(packedN sum, bool starts, Cursor here, Cursor there, i
   return sum;
 }
 
-// Squared differences along a row of the patches of four pixels, which overlap.
+// Adds the same offset's difference to a pixel's mean.
+INLINE void add_weighted(Cursor here, Cursor there, int dx, int r, int i, packedN weight, Means* means) {
+  UNROLLED (c, CHANNELS) {
+    // A difference would be one more value to keep, and floats are exact enough without.
+    const packedN value = HALF ? difference(here, there, dx, c, i, r) : packed_at(there, c, dx + i, r);
+    means->changes[r][i][c] = packed_mad(weight, value, means->changes[r][i][c]);
+  }
+}
+
+// sum_row() adds the squared differences along a row of the block's patches, which overlap. add_row_pair()
+// then adds the offset to rows `r` and `r + 1`.
+#if SHARING == 1
+
 INLINE void sum_row(Cursor here, Cursor there, int dx, int y, packedN sums[4]) {
   packedN common = pack(0.0f, 0.0f);
   UNROLLED (k, PATCH - 3)
@@ -146,10 +165,8 @@ INLINE void sum_row(Cursor here, Cursor there, int dx, int y, packedN sums[4]) {
   }
 }
 
-// Adds an offset to rows `r` and `r + 1`, whose patches share all rows but one.
-INLINE void add_row_pair(Cursor here, Cursor there, int dx, int r, packedN row_sums[][4], float nearness,
-                         const NlmParams* params, Means* means) {
-  const float start = zero_exponent(nearness) + OCTAVE * params->allowance;
+INLINE void add_row_pair(Cursor here, Cursor there, int dx, int r, packedN row_sums[][4], float start,
+                         float nearness, Means* means) {
   UNROLLED (i, 4) {
     if (FEW_REGISTERS && CHANNELS > 1 && i % 2 == 0)
       forget_tile();
@@ -160,15 +177,41 @@ INLINE void add_row_pair(Cursor here, Cursor there, int dx, int r, packedN row_s
     UNROLLED (k, 2) {
       const packedN weight = packed_weight(row_sums[r + k * PATCH][i], slope, shared, nearness);
       means->weights[r + k][i] = packed_add(means->weights[r + k][i], weight);
-      UNROLLED (c, CHANNELS) {
-        // A difference would be one more value to keep, and floats are exact enough without.
-        const packedN value =
-            HALF ? difference(here, there, dx, c, i, r + k) : packed_at(there, c, dx + i, r + k);
-        means->changes[r + k][i][c] = packed_mad(weight, value, means->changes[r + k][i][c]);
-      }
+      add_weighted(here, there, dx, r + k, i, weight, means);
     }
   }
 }
+
+#else
+
+INLINE void sum_row(Cursor here, Cursor there, int dx, int y, packedN sums[4]) {
+  packedN common = pack(0.0f, 0.0f);
+  UNROLLED (k, PATCH - 2)
+    common = add_square(common, k == 0, here, there, dx, k + 2, y);
+  UNROLLED (cell, 2) {
+    sums[cell] = common;
+    UNROLLED (k, 2)
+      sums[cell] = add_square(sums[cell], PATCH == 2 && k == 0, here, there, dx, cell * PATCH + k, y);
+  }
+}
+
+INLINE void add_row_pair(Cursor here, Cursor there, int dx, int r, packedN row_sums[][4], float start,
+                         float nearness, Means* means) {
+  UNROLLED (cell, 2) {
+    if (FEW_REGISTERS && CHANNELS > 1)
+      forget_tile();
+    packedN distance = packed_add(row_sums[r][cell], row_sums[r + 1][cell]);
+    UNROLLED (k, PATCH_RADIUS)
+      distance =
+          packed_add(distance, packed_add(row_sums[r + 2 * k + 2][cell], row_sums[r + 2 * k + 3][cell]));
+    const packedN weight = packed_weight(distance, means->slope[r / 2][cell], pack(start, start), nearness);
+    means->weights[r / 2][cell] = packed_add(means->weights[r / 2][cell], weight);
+    UNROLLED (k, 4)
+      add_weighted(here, there, dx, r + k / 2, 2 * cell + k % 2, weight, means);
+  }
+}
+
+#endif
 
 // Adds `count` offsets in the search window's row `dy`, from `first` right of quad `quad` on.
 INLINE void add_run(Cursor here, int quad, int first, int count, int dy, const NlmParams* params,
@@ -178,10 +221,11 @@ INLINE void add_run(Cursor here, int quad, int first, int count, int dy, const N
   UNROLLED (row, PATCH_ROWS) {
     UP_TO (k, count, RUN) {
       sum_row(here, there, first + k, row - PATCH_RADIUS, row_sums[k][row]);
-      const float dx = 4 * quad + first + k;
-      if (row >= PATCH && (row - PATCH) % 2 == 0)
-        add_row_pair(here, there, first + k, row - PATCH, row_sums[k], -params->falloff * (dx * dx + dy * dy),
-                     params, means);
+      const float dx = 4 * quad + first + k, nearness = -params->falloff * (dx * dx + dy * dy);
+      const int r = row - 2 * PATCH_RADIUS - 1;
+      if (r >= 0 && r % 2 == 0)
+        add_row_pair(here, there, first + k, r, row_sums[k],
+                     zero_exponent(nearness) + OCTAVE * params->allowance, nearness, means);
     }
   }
 }
@@ -196,11 +240,26 @@ INLINE void add_quad(Cursor here, int quad, int count, int dy, const NlmParams* 
   }
 }
 
+INLINE void add_window(Cursor here, const NlmParams* params, Means* means) {
+#if FEW_REGISTERS && LANES > 1
+  // A CPU takes any column, and a short loop stays in its cache of decoded instructions.
+  ROLLED for (int dx = -SEARCH_RADIUS; dx <= SEARCH_RADIUS; ++dx) {
+    ROLLED for (int dy = -SEARCH_RADIUS; dy <= SEARCH_RADIUS; ++dy)
+        add_run(here, 0, dx, 1, dy, params, means);
+  }
+#else
+  ROLLED for (int dy = -SEARCH_RADIUS; dy <= SEARCH_RADIUS; ++dy) {
+    ROLLED for (int quad = 0; quad < SEARCH / 4; ++quad) add_quad(here, quad, 4, dy, params, means);
+    add_quad(here, SEARCH / 4, SEARCH % 4, dy, params, means);
+  }
+#endif
+}
+
 INLINE Block changes_of(const Means* means, Cursor here, int part, int pair, floatN amount) {
   Block block;
   FOR_EACH_PIXEL (r, i) {
     const int row = 2 * pair + r;
-    const floatN inverse = reciprocal(unpacked(means->weights[row][i], part));
+    const floatN inverse = reciprocal(unpacked(means->weights[row / SHARING][i / SHARING], part));
     block.row[r].at[i] = zero_pixel();
     UNROLLED (c, CHANNELS) {
       const floatN mean = unpacked(means->changes[row][i][c], part) * inverse;
@@ -235,10 +294,7 @@ KERNEL void nlm(PASS_ARGUMENTS, NlmParams params) {
     Means means;
     if (noisy) {
       start_means(&pass, here, pos, &params, &means);
-      ROLLED for (int dy = -SEARCH_RADIUS; dy <= SEARCH_RADIUS; ++dy) {
-        ROLLED for (int quad = 0; quad < SEARCH / 4; ++quad) add_quad(here, quad, 4, dy, &params, &means);
-        add_quad(here, SEARCH / 4, SEARCH % 4, dy, &params, &means);
-      }
+      add_window(here, &params, &means);
     }
     UNROLLED (part, PACK) {
       UNROLLED (pair, BLOCK_ROWS / 2) {

@@ -16,7 +16,7 @@
 
 INLINE void fill_tile(const Pass* pass, LOCAL float* tile) {
   if (tile_inside(pass->src)) {
-    FOR_EACH_INNER_BLOCK(pos) {
+    FOR_EACH_INNER_BLOCK (pos) {
       set_tile_block(cursor_at(tile, pos), 0, 2, load_inner_block(pass->src, pos.x, pos.y));
       set_tile_block(cursor_at(tile, pos), LUMA_LAYER, 1, load_inner_block(pass->luma, pos.x, pos.y));
     }

@@ -5,8 +5,6 @@
 
 enum { PACKING_BYTE, PACKING_WORD, PACKING_MIPI, PACKING_IPU3 };
 enum { BORDER_REFLECT101, BORDER_REPLICATE, BORDER_REFLECT, BORDER_WRAP, BORDER_CONSTANT };
-// For a place that is known to be inside the frame.
-#define BORDER_NONE -1
 
 // Known when the kernel is compiled, so every test of it folds away.
 typedef struct {
@@ -20,6 +18,7 @@ typedef struct {
   int halved_y;
   int aligned;
   int whole_blocks;  // Promises a width that is a multiple of 4, and an even height.
+  int bias_folds;    // Promises that a float holds decode_bias - 2^23 * decode_scale exactly.
 } Layout;
 
 typedef struct {
@@ -65,8 +64,6 @@ INLINE intN quotient(intN value, int divisor) {
 
 // Brings a coordinate from any distance into the frame.
 INLINE intN fold(intN x, int size, int border) {
-  if (border == BORDER_NONE)
-    return x;
   if (border == BORDER_REPLICATE || border == BORDER_CONSTANT)
     return clamped_index(x, size);
   const int repeat = border == BORDER_REFLECT101 ? 0 : 1;
@@ -108,9 +105,19 @@ INLINE GLOBAL uchar* place_in(Plane plane, int channel, int byte, int y) {
 }
 
 INLINE floatN decode(Plane plane, uintN sample) {
-  const bool has_spare_bits = plane.layout.packing == PACKING_WORD && plane.layout.bits < 16;
+  const Layout layout = plane.layout;
+  const bool has_spare_bits = layout.packing == PACKING_WORD && layout.bits < 16;
+#ifdef HAS_PTX
+  // Unpacked samples fill their register, so the plain conversion is the cheaper.
+  if (layout.packing == PACKING_MIPI)
+    return to_floatN(to_intN(sample)) * plane.at.decode_scale + plane.at.decode_bias;
+  // The subtraction in sample_to_float() moves into the bias.
+  if (layout.bias_folds && !has_spare_bits)
+    return fma(as_float(sample | 0x4b000000u), plane.at.decode_scale,
+               plane.at.decode_bias - 0x1p23f * plane.at.decode_scale);
+#endif
   const floatN count = has_spare_bits
-                           ? smaller(sample_to_float(sample >> plane.at.shift), largest_sample(plane.layout))
+                           ? smaller(sample_to_float(sample >> plane.at.shift), largest_sample(layout))
                            : sample_to_float(sample);
   return count * plane.at.decode_scale + plane.at.decode_bias;
 }
@@ -239,6 +246,27 @@ INLINE Quad load_inner_quad(Plane plane, int x, int y) {
   return load_inner_pixels(plane, x, y, 4);
 }
 
+// A quad from each lane's own place, which is a multiple of 4, in any packing but IPU3's.
+INLINE Quad gather_inner_quad(Plane plane, intN x, int y) {
+#if LANES == 1
+  return load_inner_quad(plane, x, y);
+#else
+  const Layout layout = plane.layout;
+  const int count = layout.packing == PACKING_MIPI ? layout.bits / 2 : 4 * layout.step * sample_bytes(layout);
+  Quad quad;
+  UNROLLED (i, 4)
+    quad.at[i] = zero_pixel();
+  FOR_EACH_CHANNEL (c, layout) {
+    uintN words[8];
+    UNROLLED (k, (count + 15) / 16)
+      gather_words(place_in(plane, c, 16 * k, y), (x >> 2) * count, words + 4 * k);
+    UNROLLED (i, 4)
+      quad.at[i].c[c] = decode(plane, unpack_sample(layout, words, i, c));
+  }
+  return quad;
+#endif
+}
+
 // The two pixels from `x` on, in a plane of half the quads' width. Outside the frame, the nearest inside.
 INLINE Quad load_pair(Plane plane, int x, int y) {
   if (LANES > 1 && x >= 0 && x + 2 * LANES <= plane.at.width && y >= 0 && y < plane.at.height)
@@ -306,7 +334,8 @@ INLINE void store_pixels(Plane plane, int x, int y, Quad quad, int count) {
   const bool paired = layout.channels == 3 && layout.halved_x;
   const int bits = 8 * sample_bytes(layout), pixel_bytes = layout.step * sample_bytes(layout);
   const int room = (paired ? (plane.at.width + 1) & ~1 : plane.at.width) - x;
-  if (y >= plane.at.height)
+  // With whole blocks, one test serves both of a block's rows.
+  if ((layout.whole_blocks ? y & ~1 : y) >= plane.at.height)
     return;
   UP_TO (part, layout.planar ? layout.channels : 1, 3) {
     uintN words[MAX_WORDS];

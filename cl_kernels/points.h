@@ -36,13 +36,6 @@ INLINE intN point_columns(Point point) {
   return point.x + LANE_INDEX;
 }
 
-// A CPU gains little from unrolling a long body, and compiles it slowly.
-#if LANES == 1
-#define UNROLLED_ON_GPU UNROLLED
-#else
-#define UNROLLED_ON_GPU(i, count) ROLLED for (int i = 0; i < (count); ++i)
-#endif
-
 INLINE floatN layer_at(LOCAL const float* layers, int layer, Point point, int dx, int dy) {
   return *(LOCAL const loose_floatN*)(layers + (layer * POINT_LAYER + point.index + dy * POINT_PITCH + dx));
 }

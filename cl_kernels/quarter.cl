@@ -25,8 +25,8 @@ INLINE floatN halve_again(const floatN halves[4], intN place, int size) {
 INLINE void halve_around(Plane plane, Point point, floatN halves[4][4]) {
   floatN columns[SPAN][SPAN], rows[4][SPAN];
   // AMD's compiler would find one loop over all the rows too long to unroll.
-  UNROLLED_ON_GPU(part, 2) {
-    UNROLLED_ON_GPU(row, SPAN / 2) {
+  UNROLLED_ON_GPU (part, 2) {
+    UNROLLED_ON_GPU (row, SPAN / 2) {
       const int r = part * (SPAN / 2) + row;
       Quad quads[3];
       UNROLLED (q, 3)

@@ -12,17 +12,17 @@ INLINE Pixel to_root(Pixel pixel, PixelCoord coord, const RootParams* params) {
 // For roots that no filter has averaged.
 INLINE Pixel from_plain_root(Pixel pixel, PixelCoord coord, const RootParams* params) {
   UNROLLED (c, 3) {
-    const floatN root = saturated(pixel.c[c]);
-    pixel.c[c] = root * root * (1.0f + params->lift) - params->lift;
+    const floatN square = saturated(pixel.c[c] * magnitude(pixel.c[c]));
+    pixel.c[c] = square * (1.0f + params->lift) - params->lift;
   }
   return pixel;
 }
 
 INLINE Pixel from_root(Pixel pixel, PixelCoord coord, const RootParams* params) {
   UNROLLED (c, 3) {
-    const floatN root = larger(pixel.c[c], 0.0f);
-    const floatN light = root * root * (1.0f + params->lift) - params->lift, lit = larger(light, 0.0f);
-    pixel.c[c] = light + (params->shot[c] * lit + params->read[c]) * reciprocal(lit + params->lift);
+    const floatN root = larger(pixel.c[c], 0.0f), square = root * root;
+    pixel.c[c] = square * (1.0f + params->lift) + params->offset[c] +
+                 params->bias[c] * reciprocal(larger(square, params->black_square));
   }
   // Close to the inverse of a clipped Gaussian's mean.
   if (params->floor_mean[1] > 0.0f) {

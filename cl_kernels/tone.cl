@@ -8,13 +8,26 @@ INLINE Pixel tone_gain(Pixel pixel, PixelCoord coord, const ToneParams* params) 
   return pixel;
 }
 
-INLINE Pixel tone_soft_gain(Pixel pixel, PixelCoord coord, const ToneParams* params) {
+// An S-curve that leaves black, the middle and white in place.
+INLINE Pixel tone_contrast(Pixel pixel, PixelCoord coord, const ToneParams* params) {
   UNROLLED (c, 3) {
-    const floatN excess = larger(pixel.c[c] * params->gain - params->knee, 0.0f);
-    pixel.c[c] =
-        saturated_mad(excess, reciprocal(1.0f + excess * params->bend), pixel.c[c] * params->gain - excess);
+    const floatN y = pixel.c[c];
+    pixel.c[c] = y * (params->contrast[0] + y * (params->contrast[1] + y * params->contrast[2]));
   }
   return pixel;
+}
+
+// Gain, shoulder, curve and contrast at once, with one inverse square root where a division and a power would
+// be.
+INLINE Pixel tone_camera(Pixel pixel, PixelCoord coord, const ToneParams* params) {
+  const CameraCurve curve = params->camera;
+  UNROLLED (c, 3) {
+    const floatN x = saturated(pixel.c[c] * curve.gain);
+    const floatN excess = saturated_mad(x, curve.bend, curve.bend_start);
+    const floatN gap = curve.peak - x * fast_rsqrt(excess * excess + (x * curve.scale + curve.toe));
+    pixel.c[c] = curve.peak * curve.peak - gap * gap;
+  }
+  return tone_contrast(pixel, coord, params);
 }
 
 INLINE Pixel tone_power(Pixel pixel, PixelCoord coord, const ToneParams* params) {
@@ -37,18 +50,13 @@ INLINE Pixel tone_table(Pixel pixel, PixelCoord coord, const ToneParams* params,
   return pixel;
 }
 
-// An S-curve that leaves black, the middle and white in place.
-INLINE Pixel tone_contrast(Pixel pixel, PixelCoord coord, const ToneParams* params) {
-  UNROLLED (c, 3) {
-    const floatN y = pixel.c[c];
-    pixel.c[c] = y + (y - y * y) * (2.0f * params->contrast * y - params->contrast);
-  }
-  return pixel;
-}
-
 INLINE Pixel tone_saturation(Pixel pixel, PixelCoord coord, const ToneParams* params) {
-  const floatN luma = 0.299f * pixel.c[0] + 0.587f * pixel.c[1] + 0.114f * pixel.c[2];
+  const float fading = 1.0f - params->saturation;
+  if (fading == 0.0f)
+    return pixel;
+  const floatN grey =
+      0.299f * fading * pixel.c[0] + 0.587f * fading * pixel.c[1] + 0.114f * fading * pixel.c[2];
   UNROLLED (c, 3)
-    pixel.c[c] = saturated_mad(pixel.c[c], params->saturation, luma * (1.0f - params->saturation));
+    pixel.c[c] = saturated_mad(pixel.c[c], params->saturation, grey);
   return pixel;
 }

@@ -26,6 +26,8 @@ INLINE floatN filter_amount(const Pass* pass, int x, int y, NoiseFade fade, Shad
 
 // The same for all of the work-group's items.
 INLINE bool tile_is_noisy(const Pass* pass, NoiseFade fade, ShadedNoise shading, LOCAL int* votes) {
+  if (fade.everywhere)
+    return true;
   bool noisy = false;
   FOR_EACH_BLOCK (pos, pass->dst) {
     UNROLLED (part, PACK) {

@@ -1,5 +1,5 @@
 # A grey picture in infrared light, from a colour sensor without its infrared filter (a "NoIR" module).
-# For a mono sensor, delete the white_balance and color_matrix lines. See docs/noise.md.
+# For a mono sensor, delete the white_balance and color_matrix lines. See docs/day-night.md.
 version: 1
 source: {type: v4l2}
 set:

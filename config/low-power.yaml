@@ -4,8 +4,9 @@
 version: 1
 source: {type: v4l2, device: auto, fps: 30}
 set:
-  demosaic.method: mhc
+  demosaic.method: mhc  # Leave this out for a mono sensor.
   tnr.motion: none
+  nlm.patch: 4
   nlm.search: 5
   nlm.scales: 1
   nlm.coarse_chroma: false

@@ -1,5 +1,6 @@
 #include "daemon/cli/bench_kernels.h"
 
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include "daemon/files/output_file.h"

@@ -90,4 +90,12 @@ std::string toString(const Polygons& polygons) {
   return fmt::format("[{}]", join(lists));
 }
 
+Polygons unionOf(Polygons polygons, const Polygons& more) {
+  for (const Polygon& polygon : more) {
+    if (std::ranges::count(polygons, polygon) == 0)
+      polygons.push_back(polygon);
+  }
+  return polygons;
+}
+
 }  // namespace ispd

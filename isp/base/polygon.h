@@ -18,5 +18,7 @@ constexpr size_t kMostCorners = 64;
 /// picture.
 Polygons parsePolygons(std::string_view text);
 std::string toString(const Polygons& polygons);
+/// With those of `more` that it lacks.
+Polygons unionOf(Polygons polygons, const Polygons& more);
 
 }  // namespace ispd

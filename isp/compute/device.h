@@ -63,6 +63,8 @@ struct Launch {
   std::span<const Argument> arguments;
   /// The earlier launches of its batch that it must wait for. It may overlap the others.
   std::span<const int> after;
+  /// The grid's third dimension.
+  int layers = 1;
 };
 
 /// Work runs in order within a queue, and queues run side by side. Only finish() waits.

@@ -33,9 +33,12 @@ std::vector<GraphEdge> graphLayout(std::span<const Launch> launches) {
     awaited.insert(edge.from);
 
   // A launch with no edges, such as the statistics, would compete with the first passes. It costs nothing
-  // beside the small levels of a pyramid.
-  const auto lull =
+  // beside the small levels of a pyramid, and little where the graph forks anyway.
+  auto lull =
       std::ranges::find_if(awaited, [&](int index) { return launches[index].groups.area() < kFewGroups; });
+  if (lull == awaited.end())
+    lull = std::ranges::find_if(
+        awaited, [&](int index) { return std::ranges::count(edges, index, &GraphEdge::from) > 1; });
   if (lull == awaited.end())
     return edges;
   for (int index = 0; index < std::ssize(launches); ++index) {

@@ -53,13 +53,13 @@ void DayNightSwitch::configure(const DayNightSettings& settings) {
 void DayNightSwitch::restart() {
   sinceStart_ = Period{};
   lastTimestampNs_.reset();
-  heldSeconds_ = 0;
+  heldSeconds_ = clippedSeconds_ = 0;
 }
 
 void DayNightSwitch::switchTo(bool night) {
   night_ = night;
   sinceSwitch_ = {};
-  heldSeconds_ = 0;
+  heldSeconds_ = clippedSeconds_ = 0;
   lampLux_.reset();
   dayIsOnTrial_ = !night;
   if (dayIsOnTrial_)
@@ -83,6 +83,14 @@ void DayNightSwitch::update(const AmbientLight& light, int64_t timestampNs) {
     learnInfraredColor(light);
   if (!isAutomatic())
     return;
+
+  // Under a manual exposure a frame can stay clipped, and then only a day on trial tells the sun from the
+  // lamp.
+  constexpr float kLongerThanAeTakes = 5;
+  constexpr float kBetweenTrials = 600;
+  clippedSeconds_ = night_ && light.clipped && light.isMetered() ? clippedSeconds_ + seconds : 0;
+  if (clippedSeconds_ > std::max(settings_.dayAfterSeconds, wasFooled_ ? kBetweenTrials : kLongerThanAeTakes))
+    return switchTo(false);
 
   float lux = visibleLux(light);
   if (night_ && light.isMetered()) {

@@ -71,6 +71,7 @@ private:
   std::optional<Period> sinceStart_ = Period{};  ///< Empty once the first decision has been made.
   Period sinceSwitch_ = kBalancing;
   float heldSeconds_ = 0;  ///< How long the light has been beyond the threshold.
+  float clippedSeconds_ = 0;
 
   bool dayIsOnTrial_ = false;  ///< It has just begun, and its first sure reading is still to come.
   bool wasFooled_ = false;     ///< A day has turned out to be the lamp.

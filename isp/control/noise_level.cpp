@@ -1,6 +1,7 @@
 // The noise level that the denoisers work to, as shot and read noise. A profile's figures are scaled by the
 // frame's analogue gain. Without them, the noise is measured in the flattest parts of the picture.
 
+#include <algorithm>
 #include <memory>
 
 #include "isp/control/algorithm.h"
@@ -22,6 +23,16 @@ public:
       frame.sensorNoise = estimateNoise(*statistics, raw).amplified(gain / statistics->taken.analogueGain);
     else
       frame.sensorNoise = {};
+
+    // At a low gain the read noise can be far under one count. A sample then flips between two counts, with a
+    // variance of a sixth of their step's square on average, and tnr would take that for motion.
+    if (raw && frame.sensorNoise.shot > 0) {
+      const Decompanding& curve = context.sensor.decompanding;
+      const float count = 1 / static_cast<float>((1 << context.input.pixel.bits) - 1);
+      const float step = curve.range(frame.black + count, frame.black + 2 * count) *
+                         (frame.white - frame.black) / curve.range(frame.black, frame.white);
+      frame.sensorNoise.read = std::max(frame.sensorNoise.read, step * step / 6);
+    }
   }
 };
 

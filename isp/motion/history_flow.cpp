@@ -31,8 +31,9 @@ Flow HistoryFlow::plan(Planner& planner, const Plane& history, const Plane& halv
   gate_.pixel = static_cast<float>(1 << finestLevel);
   const Size size = from.levels[finestLevel].size();
   const Plane vectors = addVectorPlane(planner, {divideUp(size.width, 2), divideUp(size.height, 2)});
-  std::vector<NamedPlane> reads{
-      {"from", from.levels[finestLevel]}, {"to", to.levels[finestLevel]}, {"before", vectors.aged(1)}};
+  std::vector<NamedPlane> reads{{"from", from.levels[finestLevel]},
+                                {"to", to.levels[finestLevel]},
+                                {"before", vectors.aged(1), NamedPlane::kHint}};
   const HistorySearch search{steps_, planner.addHalvedPlane(vectors, 1)};
   planner.addPass({.kernel = "flow_watch",
                    .work = {.halo = 2, .layers = 2, .points = true, .load = Work::Load::SmallStencil},

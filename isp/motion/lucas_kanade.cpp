@@ -49,10 +49,10 @@ Flow addLucasKanadeFlow(Planner& planner, const Pyramid& from, const Pyramid& to
     params.pixel = static_cast<float>(1 << level);
     // The stiffness makes steps fall short, so they aim beyond. At the last level that would add noise.
     params.step_scale = level > finestLevel ? 1.3f : 1.1f;
-    // The coarse levels of a large frame have little noise, so those in between only carry the motion down.
-    const bool between = history && finestLevel >= 2 && level > finestLevel && level < from.coarsest();
-    const int iterations = settings.iterations.value_or(between ? 1 : 2);
-    std::vector<NamedPlane> reads{{"from", from.levels[level]}, {"to", to.levels[level]}};
+    // The levels of a large frame have little noise, so after the coarsest one step each will do.
+    const bool refines = history && finestLevel >= 2 && level < from.coarsest();
+    const int iterations = settings.iterations.value_or(refines ? 1 : 2);
+    std::vector<NamedPlane> reads{{"from", from.levels[level]}, {"to", to.levels[level], history != nullptr}};
     Defines defines{{"RADIUS", radius}, {"TO_HISTORY", history != nullptr}};
     // Coarser levels cost next to nothing.
     if (history && level <= finestLevel + 1) {

@@ -27,19 +27,29 @@ bool writesPlane(const Pass& pass, std::string_view name) {
   return std::ranges::any_of(pass.writes, [&](const NamedPlane& plane) { return plane.name == name; });
 }
 
+/// Whether a plane is complete by the time that `host` runs.
+bool isReadyFor(const Graph& graph, const Plane& plane, const Pass& host) {
+  return std::none_of(&host, graph.passes.data() + graph.passes.size(), [&](const Pass& pass) {
+    return std::ranges::any_of(pass.outputs(),
+                               [&](const NamedPlane& out) { return out.plane.buffer == plane.buffer; });
+  });
+}
+
 /// Whether a conversion's functions can run as early as in `host`, with the planes that they read.
 bool canMoveInto(const Graph& graph, const Pass& conversion, const Pass& host) {
-  const auto isReady = [&](const PixelFunction& function) {
-    const auto writes = [&](const Pass& pass) {
-      return std::ranges::any_of(
-          pass.outputs(), [&](const NamedPlane& out) { return out.plane.buffer == function.plane.buffer; });
-    };
+  return std::ranges::all_of(conversion.onStore, [&](const PixelFunction& function) {
     // A kernel knows a function's plane by the function's name.
     return !function.plane ||
-           (std::any_of(graph.passes.data(), &host, writes) &&
+           (isReadyFor(graph, function.plane, host) &&
             std::ranges::count(joined(host.onLoad, host.onStore), function.name, &PixelFunction::name) == 0);
-  };
-  return std::ranges::all_of(conversion.onStore, isReady);
+  });
+}
+
+/// Whether the pass that writes a conversion's luma can fetch its chroma too. Only the packing of an output
+/// is light enough for that: a long chain of functions is better off in a launch of its own.
+bool canJoinChroma(const Graph& graph, const Pass& conversion, const Pass& host) {
+  return graph.buffers[conversion.dst.main.buffer].role == BufferSpec::Role::Output && host.onStore.empty() &&
+         !host.src.chroma && !host.dst.chroma && isReadyFor(graph, conversion.src.chroma, host);
 }
 
 bool converts(const Pass& pass, const Plane& plane) {
@@ -58,7 +68,7 @@ std::string recipeOf(const Graph& graph, const Pass& conversion) {
 }
 
 /// Whether another output is made in the same way. Only one could be fused, and it would round differently.
-bool hasTwin(const Graph& graph, const Pass& conversion) {
+bool isMadeTwice(const Graph& graph, const Pass& conversion) {
   return std::ranges::any_of(graph.passes, [&](const Pass& other) {
     return &other != &conversion && converts(other, conversion.src.main) &&
            recipeOf(graph, other) == recipeOf(graph, conversion);
@@ -67,12 +77,15 @@ bool hasTwin(const Graph& graph, const Pass& conversion) {
 
 bool fuseIntoStore(Graph& graph, const Pass& conversion) {
   const Plane& link = conversion.src.main;
-  if (conversion.src.chroma || link.age != 0 || hasTwin(graph, conversion))
+  if (link.age != 0 || isMadeTwice(graph, conversion))
     return false;
   const bool shared = countReads(graph, link.buffer) != 1;
-  const bool plainCopy = conversion.onStore.empty() && !conversion.dst.chroma && conversion.writes.empty();
+  const bool plainCopy = conversion.onStore.empty() && !conversion.src.chroma && !conversion.dst.chroma &&
+                         conversion.writes.empty();
   for (Pass& producer : graph.passes) {
     if (producer.lag != conversion.lag || producer.work.points || !canMoveInto(graph, conversion, producer))
+      continue;
+    if (conversion.src.chroma && (shared || !canJoinChroma(graph, conversion, producer)))
       continue;
     // A pass can keep one plane, from before its functions.
     if (shared && (producer.dst.chroma || !producer.onStore.empty() || writesPlane(producer, kKept)))
@@ -84,6 +97,8 @@ bool fuseIntoStore(Graph& graph, const Pass& conversion) {
     if (producer.dst.main.buffer == link.buffer && !producer.dst.chroma) {
       producer.onStore = joined(producer.onStore, conversion.onStore);
       producer.dst = conversion.dst;
+      if (conversion.src.chroma)
+        producer.src.chroma = conversion.src.chroma;
     } else if (producer.dst.main.buffer == link.buffer && plainCopy) {
       producer.dst.main = conversion.dst.main;
     } else if (producer.dst.chroma.buffer == link.buffer && plainCopy) {

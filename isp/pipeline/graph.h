@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <span>
 #include <string>
@@ -37,6 +38,12 @@ public:
   }
 
   std::span<const std::byte> bytes() const { return bytes_; }
+
+  /// Whether the two are the same at every launch.
+  bool operator==(const KernelValue& other) const {
+    return owner_ && other.owner_ ? std::ranges::equal(bytes_, other.bytes_)
+                                  : bytes_.data() == other.bytes_.data();
+  }
 
 private:
   KernelValue(std::span<const std::byte> bytes, std::shared_ptr<const void> owner)
@@ -77,12 +84,18 @@ struct PixelFunction {
   KernelValue params;
   int table = -1;  ///< A buffer from Planner::addTable(), if it takes one.
   Plane plane;     ///< A plane that an earlier pass wrote, if it takes one.
+  /// Whether it is the same matrix and offset everywhere, and so may follow the averaging of chroma.
+  bool affine = false;
 };
 
 /// A plane that a kernel knows by name. The kernel also gets HAS_<NAME> defined.
 struct NamedPlane {
+  static constexpr bool kHint = true;
+
   std::string name;
   Plane plane;
+  /// An earlier frame's plane that only guides a search. Its loss is not worth a denoiser's history.
+  bool hint = false;
 };
 
 using Defines = std::vector<std::pair<std::string, int>>;
@@ -106,7 +119,10 @@ struct Pass {
   std::vector<PixelFunction> onStore;
   /// How many frames behind the input it runs.
   int lag = 0;
+  /// Whether a second layer of work-groups does the same work on the planes whose names start with kTwin.
+  bool twinned = false;
 
+  static constexpr const char* kTwin = "twin_";
   static constexpr const char* kConvert = "convert";
   /// See store_block() in cl_kernels/block.h.
   static constexpr const char* kHalved = "dst_halved";

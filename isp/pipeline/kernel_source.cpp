@@ -17,14 +17,17 @@ namespace {
 struct Promises {
   bool aligned = false;
   bool wholeBlocks = false;
+  bool biasFolds = false;
 };
 
 Promises promisesOf(const Plane& plane, const Work& work, const LaunchConfig& config) {
   // CPUs gain nothing from them, and so need one kernel for every frame size.
   if (config.groupItems == 1)
     return {};
+  const double foldedBias = plane.at.decodeBias - 0x1p23 * plane.at.decodeScale;
   return {.aligned = plane.aligned(),
-          .wholeBlocks = !work.points && plane.size().width % 4 == 0 && plane.size().height % 2 == 0};
+          .wholeBlocks = !work.points && plane.size().width % 4 == 0 && plane.size().height % 2 == 0,
+          .biasFolds = static_cast<float>(foldedBias) == foldedBias};
 }
 
 int halvings(int subsampling) {
@@ -42,6 +45,11 @@ kernel::Geometry kernelGeometry(const Geometry& at) {
           .decode_bias = at.decodeBias,
           .encode_scale = at.encodeScale,
           .encode_bias = at.encodeBias};
+}
+
+std::string inCapitals(std::string name) {
+  std::ranges::transform(name, name.begin(), [](unsigned char c) { return std::toupper(c); });
+  return name;
 }
 
 class SourceWriter {
@@ -69,39 +77,42 @@ public:
     }
   }
 
-  void addPlane(const std::string& name, const Plane& plane, Promises promises) {
-    const Layout& layout = plane.layout;
+  void addBuffer(const std::string& name, const Plane& plane) {
     addArgument(fmt::format("GLOBAL uchar* RESTRICT {}_bytes", name), {plane.buffer, plane.age});
+  }
+
+  void addPlane(const std::string& name, const Plane& plane, Promises promises, bool twinned) {
+    const Layout& layout = plane.layout;
+    const std::string choice = twinned ? fmt::format("group_layer() ? {}{}_bytes : ", Pass::kTwin, name) : "";
+    addBuffer(name, plane);
     addArgument(fmt::format("Geometry {}_at", name), {.value = KernelValue::fixed(kernelGeometry(plane.at))});
-    addMember("Plane " + name,
-              fmt::format("{{{0}_bytes, {0}_at, {{{1}, {2}, {3}, {4}, {{{5}, {6}, {7}}}, {8:d}, {9}, {10}, "
-                          "{11:d}, {12:d}}}}}",
-                          name, layout.channels, static_cast<int>(layout.packing), layout.bits, layout.step,
-                          layout.positions[0], layout.positions[1], layout.positions[2], layout.planar,
-                          halvings(layout.subsampling.width), halvings(layout.subsampling.height),
-                          promises.aligned, promises.wholeBlocks));
-    std::string upper = name;
-    std::transform(name.begin(), name.end(), upper.begin(), [](unsigned char c) { return std::toupper(c); });
-    define("HAS_" + upper, 1);
+    addMember(
+        "Plane " + name,
+        fmt::format("{{{14}{0}_bytes, {0}_at, {{{1}, {2}, {3}, {4}, {{{5}, {6}, {7}}}, {8:d}, {9}, {10}, "
+                    "{11:d}, {12:d}, {13:d}}}}}",
+                    name, layout.channels, static_cast<int>(layout.packing), layout.bits, layout.step,
+                    layout.positions[0], layout.positions[1], layout.positions[2], layout.planar,
+                    halvings(layout.subsampling.width), halvings(layout.subsampling.height), promises.aligned,
+                    promises.wholeBlocks, promises.biasFolds, choice));
+    define("HAS_" + inCapitals(name), 1);
   }
 
   void addAbsentPlane(const std::string& name) { addMember("Plane " + name, "{0}"); }
 
-  /// Returns the definition of `hook`, which applies the functions in order.
-  std::string addFunctions(const std::string& hook, const std::vector<PixelFunction>& functions) {
-    std::string text =
-        fmt::format("INLINE Pixel {}(const Pass* pass, Pixel pixel, PixelCoord coord) {{\n", hook);
+  /// Returns the definition of a macro that gives each function's call, in order, to another.
+  std::string addFunctions(const std::string& hook, std::span<const PixelFunction> functions) {
+    std::string text = fmt::format("#define {}(APPLY)", inCapitals(hook));
     for (const PixelFunction& function : functions) {
       include(function.file + ".cl");
       const std::string name = fmt::format("{}_{}", hook, &function - functions.data());
       addShared(function.paramsType, name, {.value = function.params});
       if (function.table >= 0)
         addShared("GLOBAL const float*", name + "_table", {function.table});
-      text += fmt::format("  pixel = {}(pixel, coord, &pass->{}{}{});\n", function.name, name,
+      text += fmt::format(" \\\n  APPLY({}(pixel, coord, &pass->{}{}{}))", function.name, name,
                           function.table >= 0 ? fmt::format(", pass->{}_table", name) : "",
                           function.plane ? fmt::format(", pass->{}_plane", function.name) : "");
     }
-    return text + "  return pixel;\n}\n";
+    return text + "\n";
   }
 
   KernelSource finish(const Pass& pass, const std::string& hooks) && {
@@ -156,6 +167,7 @@ KernelSource generateSource(const Pass& pass, const LaunchConfig& config) {
   writer.define("FEW_REGISTERS", config.fewRegisters);
   writer.define("HALO", pass.work.halo);
   writer.define("TILE_LAYERS", pass.work.layers);
+  writer.define("ALL_AFFINE", std::ranges::all_of(pass.onStore, &PixelFunction::affine));
   for (const auto& [name, value] : pass.defines)
     writer.define(name, value);
   for (const char* header : {"dialect.h", "lanes.h", "memory.h", "plane.h"})
@@ -163,16 +175,22 @@ KernelSource generateSource(const Pass& pass, const LaunchConfig& config) {
 
   std::set<std::string> absent{"src", "src_chroma", "dst", "dst_chroma"};
   for (const std::vector<NamedPlane>& planes : {pass.inputs(), pass.outputs()}) {
-    for (const auto& [name, plane] : planes) {
-      writer.addPlane(name, plane, promisesOf(plane, pass.work, config));
-      absent.erase(name);
+    for (const NamedPlane& named : planes) {
+      if (named.name.starts_with(Pass::kTwin))
+        writer.addBuffer(named.name, named.plane);
+      else
+        writer.addPlane(named.name, named.plane, promisesOf(named.plane, pass.work, config), pass.twinned);
+      absent.erase(named.name);
     }
   }
   for (const std::string& name : absent)
     writer.addAbsentPlane(name);
 
   std::string hooks = writer.addFunctions("on_load", pass.onLoad);
-  hooks += writer.addFunctions("on_store", pass.onStore);
+  const std::span onStore(pass.onStore);
+  const size_t lastAffine = !onStore.empty() && onStore.back().affine ? 1 : 0;
+  hooks += writer.addFunctions("on_store", onStore.first(onStore.size() - lastAffine));
+  hooks += writer.addFunctions("on_store_last", onStore.last(lastAffine));
   return std::move(writer).finish(pass, hooks);
 }
 

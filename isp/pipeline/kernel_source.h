@@ -23,7 +23,8 @@ struct KernelSource {
 ///
 ///     PASS_ARGUMENTS       its first arguments
 ///     Pass, OPEN_PASS      a structure with each plane by name, and its initialiser
-///     on_load, on_store    the fused functions, which block.h calls
+///     ON_LOAD, ON_STORE    the calls of the fused functions, which block.h makes
+///     ON_STORE_LAST        the last of them in place of ON_STORE, if it is `affine`
 KernelSource generateSource(const Pass& pass, const LaunchConfig& config);
 
 }  // namespace ispd

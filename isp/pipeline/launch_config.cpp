@@ -23,7 +23,7 @@ constexpr DeviceLaunches kCpu{.direct = {8, 1, {256, 32}, 2},
                               .tiled = {8, 1, {256, 32}, 2},
                               .wideHalo = {8, 1, {256, 32}, 2},
                               .thinHalo = {8, 1, {256, 32}, 2},
-                              .tall = {8, 1, {128, 32}, 4},
+                              .tall = {.lanes = 8, .tile = {128, 32}, .blockRows = 8, .fewRegisters = true},
                               .items = {1, 1, {8, 8}, 1},
                               .sharedItems = {1, 1, {1, 1}, 1},
                               .points = {8, 1, {128, 32}, 2},
@@ -43,7 +43,7 @@ constexpr DeviceLaunches kGpu{.direct = {1, 128, {128, 8}, 2},
                               .wideHalo = {1, 256, {64, 32}, 2},
                               .thinHalo = {1, 256, {64, 32}, 2},
                               .tall = {1, 128, {64, 32}, 4},
-                              .items = {1, 64, {8, 8}, 1},
+                              .items = {1, 128, {32, 4}, 1},
                               .sharedItems = {1, 128, {1, 1}, 1},
                               .points = {1, 256, {32, 16}, 2},
                               .mostBlockValues = 200};
@@ -62,13 +62,11 @@ const DeviceLaunches& launchesOf(const compute::DeviceInfo& device) {
 }
 
 LaunchConfig usualLaunch(const Work& work, const DeviceLaunches& configs) {
-  if (work.groupForEachItem) {
-    LaunchConfig config = configs.sharedItems;
-    config.lanes = work.groupHasLanes ? configs.points.lanes : 1;
+  if (!work.items.empty()) {
+    LaunchConfig config = work.groupForEachItem ? configs.sharedItems : configs.items;
+    config.lanes = work.hasLanes ? configs.points.lanes : 1;
     return config;
   }
-  if (!work.items.empty())
-    return configs.items;
   if (work.points)
     return configs.points;
   if (work.tallBlockValues > 0 && work.tallBlockValues <= configs.mostBlockValues)

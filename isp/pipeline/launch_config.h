@@ -13,16 +13,16 @@ struct Work {
   /// For a kernel with a tile in local memory: the pixels around it, and the floats for each pixel.
   int halo = 0;
   int layers = 0;
-  /// For a kernel that is faster on blocks of four rows: the values that such a block works on at once.
+  /// For a kernel that is faster on taller blocks: the values that one of four rows works on at once.
   int tallBlockValues = 0;
   /// For a kernel that is written with cl_kernels/packed.h.
   bool packed = false;
-  /// For a kernel that has no lanes and no blocks: its grid of work-items.
+  /// For a kernel that has no blocks: its grid of work-items.
   Size items;
   /// Whether a whole work-group shares the work of each of those.
   bool groupForEachItem = false;
-  /// And whether it is written with lanes.
-  bool groupHasLanes = false;
+  /// Whether a kernel with such a grid is written with lanes.
+  bool hasLanes = false;
   /// For a kernel that is written with cl_kernels/points.h.
   bool points = false;
   /// For a kernel that the usual launch configuration does not suit on a GPU.
@@ -37,6 +37,8 @@ struct Work {
     LargeSolver,
     SparseWindow
   } load = Load::Usual;
+
+  bool operator==(const Work&) const = default;
 };
 
 /// How a device gets it done.

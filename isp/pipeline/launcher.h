@@ -9,10 +9,6 @@
 
 namespace ispd {
 
-/// The earlier passes that must finish before one starts: those that write what it uses in the same tick, or
-/// use what it writes.
-std::vector<int> passesBefore(std::span<const Pass> passes, size_t index);
-
 /// A pass, compiled for a device.
 class Launcher {
 public:
@@ -33,6 +29,7 @@ private:
   Size groups_;
   int groupItems_ = 1;
   int lag_;
+  int layers_;
 };
 
 }  // namespace ispd

@@ -13,13 +13,6 @@ namespace {
 
 using Use = StageRecord::Use;
 
-/// The planes that only guide a motion search: the last flow, and the last frame's coarse levels. Without one
-/// a frame is followed less well, which is not worth a denoiser's history.
-bool isHint(const Pass& pass, std::string_view port) {
-  const auto searchesHistory = std::ranges::count(pass.defines, Defines::value_type{"TO_HISTORY", 1}) > 0;
-  return port == "before" || (port == "to" && searchesHistory);
-}
-
 struct Handover {
   Stage* stage;
   const Stage* predecessor;
@@ -99,10 +92,9 @@ StageRecord::StageRecord(std::string label, Stage& planned, std::span<const Pass
   std::map<std::string, int> seen;
   for (const Pass& pass : passes) {
     for (const std::vector<NamedPlane>& planes : {pass.inputs(), pass.outputs()}) {
-      for (const auto& [port, plane] : planes) {
+      for (const auto& [port, plane, hint] : planes) {
         const std::string role = fmt::format("{} {} {}", pass.kernel, port, layoutOf(plane));
-        uses.push_back(
-            {fmt::format("{} #{}", role, seen[role]++), plane.buffer, plane.age, !isHint(pass, port)});
+        uses.push_back({fmt::format("{} #{}", role, seen[role]++), plane.buffer, plane.age, !hint});
       }
     }
   }

@@ -12,12 +12,12 @@ Params MotionSettings::params() {
        "Stops after halving the picture so often. Auto is 0, but for `tnr` on more than 640x360 pixels, down "
        "to 512x288 or less."},
       {"levels", &levels, Range{1, 12},
-       "The pyramid's levels; auto halves down to between 8 and 19 pixels. From a `finest_level` of 2, `tnr` "
-       "searches four."},
+       "The pyramid's levels. Auto halves the shorter side down to between 8 and 19 pixels. With a "
+       "`finest_level` of 2 or more, `tnr` searches only four."},
       {"window", &window, Range{3, 21, true}, "Lucas-Kanade: the side of the window, in a level's pixels."},
       {"iterations", &iterations, Range{1, 30},
-       "The steps at each level (Lucas-Kanade, auto 2, but 1 on the middle two of those four), or after each "
-       "warp (TV-L1, auto 20)."},
+       "Lucas-Kanade's steps at each level, or TV-L1's after each warp. Auto is 2 and 20. With a "
+       "`finest_level` of 2 or more, `tnr` takes 1 on every level but the coarsest."},
       {"min_eigenvalue", &minEigenvalue, Range{0.0001, 1000},
        "Lucas-Kanade: the squared gradient, in 8-bit levels a pixel, under which a window cannot be "
        "tracked."},

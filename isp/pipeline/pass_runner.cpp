@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "isp/pipeline/fitted_kernel.h"
+#include "isp/pipeline/pass_order.h"
 #include "isp/pipeline/tuned_launches.h"
 
 namespace ispd {

@@ -11,6 +11,7 @@
 #include "isp/pipeline/output_tail.h"
 #include "isp/pipeline/sensor_sharpness.h"
 #include "isp/pipeline/sensor_statistics.h"
+#include "isp/pipeline/twins.h"
 
 namespace ispd {
 namespace {
@@ -43,6 +44,8 @@ const Picture& lastOfSensor(const std::vector<Tap>& taps) {
   return developed[-1].picture;
 }
 
+}  // namespace
+
 PassSummary summarise(const Pass& pass) {
   std::vector<std::string> stages = pass.stages;
   stages.erase(std::unique(stages.begin(), stages.end()), stages.end());
@@ -55,8 +58,6 @@ PassSummary summarise(const Pass& pass) {
   }
   return summary;
 }
-
-}  // namespace
 
 std::string PassSummary::label() const {
   return count == 1 ? name : fmt::format("{} ({} passes)", name, count);
@@ -210,8 +211,10 @@ Graph Plan::compile() const {
   if (graph.usesSharpness)
     graph.sharpness = std::make_shared<SensorSharpness>(graph);
   prune(graph);
-  if (state_->options.fuse)
+  if (state_->options.fuse) {
     fuse(graph);
+    pairTwins(graph);
+  }
   return graph;
 }
 

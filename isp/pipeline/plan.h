@@ -16,6 +16,7 @@ namespace ispd {
 
 class MaskedArea;
 struct Graph;
+struct Pass;
 struct StageRecord;
 
 struct NamedStage {
@@ -43,6 +44,8 @@ struct PassSummary {
   /// The name, and the count if there are several: "motion (24 passes)".
   std::string label() const;
 };
+
+PassSummary summarise(const Pass& pass);
 
 /// Adds up each run of passes that have one name, under the largest of their sizes.
 std::vector<PassSummary> mergeRuns(const std::vector<PassSummary>& passes);

@@ -15,7 +15,7 @@ void Geometry::setEncoding(float scale, float bias) {
 Plane Plane::working(Size size, int channels, Size subsampling) {
   // Every 8-bit level is held exactly.
   constexpr float kWhite = 255 * 128;
-  constexpr float kFootroom = 4096;
+  constexpr float kFootroom = kWhite / 8;
 
   // U and V share a word, so that one gather fetches both.
   const bool paired = channels == 2;

@@ -20,6 +20,8 @@ struct Layout {
   std::array<int, 3> positions{};
   bool planar = false;
   Size subsampling{1, 1};
+
+  bool operator==(const Layout&) const = default;
 };
 
 /// Where samples are and what they mean, which a kernel takes as an argument.
@@ -36,6 +38,8 @@ struct Geometry {
 
   /// Makes a value stand for the sample value * scale + bias.
   void setEncoding(float scale, float bias);
+
+  bool operator==(const Geometry&) const = default;
 };
 
 /// One to three channels of one size in a buffer of the graph.

@@ -15,7 +15,11 @@ kernel::AffineParams affineParams(const Affine& affine) {
 }
 
 PixelFunction affineFunction(KernelValue params) {
-  return {"affine", "affine", "AffineParams", std::move(params)};
+  return {.file = "affine",
+          .name = "affine",
+          .paramsType = "AffineParams",
+          .params = std::move(params),
+          .affine = true};
 }
 
 void Planner::requireDemosaiced() const {

@@ -43,10 +43,12 @@ void RootConversion::prepareBias(const FrameState& frame) {
   const float removed = 1 - frame.noise.share() * frame.temporalShare;
   const bool clipsAtBlack = frame.black * frame.black < 0.25f * frame.sensorNoise.read;
   kernel_.neutral_below = mono_ ? 0 : removed * (1 - removed) * frame.noise.ofSamples().read;
+  kernel_.black_square = frame.lift / (1 + frame.lift);
   for (size_t c = 0; c < 3; ++c) {
     const SensorNoise noise = frame.noise.ofSamples(mono_ ? 1 : c);
-    kernel_.shot[c] = removed * noise.shot / 4;
-    kernel_.read[c] = removed * noise.read / 4;
+    // What is missing is removed * (shot * light + read) / (4 * (light + lift)).
+    kernel_.offset[c] = removed * noise.shot / 4 - frame.lift;
+    kernel_.bias[c] = removed * (noise.read - noise.shot * frame.lift) / (4 * (1 + frame.lift));
     // The mean of the positive half of a Gaussian.
     kernel_.floor_mean[c] = clipsAtBlack ? std::max(0.4f * removed * std::sqrt(noise.read), 1e-12f) : 0;
   }

@@ -41,7 +41,8 @@ SensorStatistics::SensorStatistics(Graph& graph, const Picture& last) {
 
   const bool mosaic = input.pixel.model == ColorModel::Bayer;
   const int red = mosaic ? static_cast<int>(input.pixel.order) : 0;
-  const bool cellsFit = input.size.width >= kCell && input.size.height >= kCell;
+  const bool wholeQuads =
+      input.size.width >= kCell && input.size.height >= kCell && input.pixel.packing != Packing::Ipu3;
   Planner planner(graph, {}, 0);
   planner.beginStage("statistics");
   params_.largest_code = static_cast<float>((1 << input.pixel.bits) - 1);
@@ -58,8 +59,8 @@ SensorStatistics::SensorStatistics(Graph& graph, const Picture& last) {
   reads.back().plane.buffer = planner.addTable(masked_);
   planner.addPass(
       {.kernel = "statistics",
-       .defines = {{"MOSAIC", mosaic}, {"RED_X", red & 1}, {"RED_Y", red >> 1}, {"CELLS_FIT", cellsFit}},
-       .work = {.items = cells},
+       .defines = {{"MOSAIC", mosaic}, {"RED_X", red & 1}, {"RED_Y", red >> 1}, {"WHOLE_QUADS", wholeQuads}},
+       .work = {.items = cells, .hasLanes = true},
        .src = {Image::forReading(input, Graph::kInputBuffer).main},
        .reads = std::move(reads),
        .writes = {{"totals", planner.addMeasurement(measurement_)}},

@@ -208,7 +208,7 @@ private:
     const Planner::Naming naming(planner, "patterns");
     planner.addPass({.kernel = "find_patterns",
                      .defines = defines,
-                     .work = {.items = {pairs, 1}, .groupForEachItem = true, .groupHasLanes = true},
+                     .work = {.items = {pairs, 1}, .groupForEachItem = true, .hasLanes = true},
                      .src = {samples},
                      .reads = {{"earlier_rows", rows.aged(1)}},
                      .writes = results,

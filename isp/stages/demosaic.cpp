@@ -12,7 +12,7 @@ public:
   Params params() override {
     return {Param("method", &method_, {"mhc", "directional"},
                   "Malvar-He-Cutler's 5x5 filters, or the costlier method that follows edges and leaves less "
-                  "false colour.")
+                  "false colour. The default chain sets `directional`.")
                 .rebuilds()};
   }
 

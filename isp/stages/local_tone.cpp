@@ -56,7 +56,7 @@ public:
     Plane gains = planner.addPlane({4 * grid.width * kernel::TONE_BINS, grid.height}, 2);
     gains.at.setEncoding(4096, 0);
     planner.addPass({.kernel = "tone_grid",
-                     .work = {.items = grid, .groupForEachItem = true, .groupHasLanes = true},
+                     .work = {.items = grid, .groupForEachItem = true, .hasLanes = true},
                      .src = {luma},
                      .dst = {gains},
                      .params = KernelValue::live(grid_)});

@@ -15,6 +15,7 @@ namespace {
 
 /// In chroma's pixels.
 constexpr int kCoarseRadius = 12;
+constexpr kernel::NoiseFade kNoFade{1, 0, true};
 
 class Nlm final : public Stage {
 public:
@@ -38,7 +39,10 @@ public:
          {0, 16},
          "Noise under this many 8-bit levels is left alone, which saves the work. Not with `h`."},
         {"h", &h_, {0.01, 255}, "The filter's width in 8-bit levels. Auto follows the noise and `strength`."},
-        Param("patch", &patch_, {1, 9, true}, "The side of the patches that are compared.").rebuilds(),
+        Param("patch", &patch_, {1, 9},
+              "The side of the patches that are compared. With an even one, each 2x2 shares its weights, "
+              "which is much less work.")
+            .rebuilds(),
         Param("search", &search_, {3, 31, true}, "The side of the window that is searched.").rebuilds(),
         {"falloff",
          &falloff_,
@@ -82,7 +86,7 @@ public:
     const Plane brightness = picture.halvedLuma ? picture.halvedLuma : luma;
     if (chroma)
       planPlane(planner, chroma_, chroma, {.reads = inputs(brightness, remaining.chroma)},
-                guided ? narrowSearch() : search_);
+                guided ? cheapWindow() : fullWindow());
     const Plane guide =
         planLuma(planner, luma, remaining.main, 0, scales, chroma ? chroma.layout.subsampling : Size{2, 2});
     picture.halvedLuma = rooted && (guided || scales > 1) ? guide : picture.halvedLuma;
@@ -119,11 +123,21 @@ private:
   struct Filter {
     NoiseModel::Channels kind = NoiseModel::Channels::Luma;
     int channels = 1;
+    int patch = 1;
     kernel::NlmParams params{};
   };
 
+  struct Window {
+    int patch;
+    int search;
+  };
+
+  Window fullWindow() const { return {patch_, search_}; }
   /// For a plane of half the size that is only one of two scales. The full window gains it nothing.
-  int narrowSearch() const { return std::max(search_ - 2, 3); }
+  /// The classic filter keeps a weight for each pixel.
+  Window cheapWindow() const {
+    return {h_ ? patch_ : std::min(roundUp(patch_, 2), 8), std::max(search_ - 2, 3)};
+  }
 
   static std::vector<NamedPlane> inputs(const Plane& luma, const Plane& remaining) {
     std::vector<NamedPlane> planes{{"luma", luma}, {"remaining", remaining}};
@@ -132,18 +146,19 @@ private:
   }
 
   /// `pass` brings the side planes.
-  void planPlane(Planner& planner, Filter& filter, Plane& plane, Pass pass, int search,
+  void planPlane(Planner& planner, Filter& filter, Plane& plane, Pass pass, Window window,
                  int halvings = 0) const {
-    filter = {noiseChannels(plane), plane.layout.channels};
+    const auto [patch, search] = window;
+    filter = {noiseChannels(plane), plane.layout.channels, patch};
     pass.kernel = "nlm";
     pass.defines = {{"CORRECTION", halvings},
-                    {"PATCH", patch_},
+                    {"PATCH", patch},
                     {"SEARCH", search},
                     {"BORDER", static_cast<int>(border_)},
                     {"CONSTANT_BORDER", border_ == Border::Constant}};
-    pass.work = {.halo = patch_ / 2 + search / 2,
+    pass.work = {.halo = (patch - 1) / 2 + search / 2,
                  .layers = filter.channels,
-                 .tallBlockValues = 2 * (patch_ + 3) * (patch_ + 3) * filter.channels,
+                 .tallBlockValues = 2 * (patch + 3) * (patch + 3) * filter.channels,
                  // The sum of more weights would outgrow half precision.
                  .packed = search <= 11};
     pass.params = KernelValue::live(filter.params);
@@ -167,7 +182,7 @@ private:
     if (coarser || (scale == 0 && planner.picture().image.chroma && coarse_))
       pass.writes = {{"guide", guide}};
     planPlane(planner, scale == 0 ? main_ : coarseLuma_[scale - 1], plane, std::move(pass),
-              scale == 0 ? search_ : narrowSearch(), scale);
+              scale == 0 ? fullWindow() : cheapWindow(), scale);
     if (coarser) {
       Plane correction = guide;
       correction.layout.subsampling = {1, 1};
@@ -192,8 +207,9 @@ private:
     const float gain = rooted ? (colour ? 4 : 1) * std::exp2(frame.mostOpening) : 1;
     const float visible = std::pow(threshold_ * frame.noise.scale().level, 2.0f);
     if (visible == 0)
-      return {1, 0};
-    return {-1, std::ranges::max(noise.curve.variance) * strength * strength * gain / visible};
+      return kNoFade;
+    const float slope = std::ranges::max(noise.curve.variance) * strength * strength * gain / visible;
+    return {-1, slope, slope * frame.temporalShare >= 2};
   }
 
   void preparePlane(const FrameState& frame, Filter& filter, float extraStrength, float borderValue) const {
@@ -209,22 +225,23 @@ private:
     const float grain = specks ? std::pow(std::clamp(noise.correlation, 1.0f, 2.0f), 0.6f) : 1;
 
     kernel::NlmParams& params = filter.params;
-    params = {.noise = noise.curve,
-              .sharpness = kLog2E / (kWidth * strength * strength * patch_ * patch_ * filter.channels),
-              .allowance = 2 * kLog2E / kWidth,
-              .falloff = kLog2E / (falloff_ ? *falloff_ * *falloff_ : kReach * radius * radius),
-              .least_remaining = 1e-3f,
-              .border_value = borderValue,
-              .grain = grain,
-              .fade = fadeOf(frame, noise, filter.kind, strength),
-              .shading = h_ ? kernel::ShadedNoise{} : shading_};
+    params = {
+        .noise = noise.curve,
+        .sharpness = kLog2E / (kWidth * strength * strength * filter.patch * filter.patch * filter.channels),
+        .allowance = 2 * kLog2E / kWidth,
+        .falloff = kLog2E / (falloff_ ? *falloff_ * *falloff_ : kReach * radius * radius),
+        .least_remaining = 1e-3f,
+        .border_value = borderValue,
+        .grain = grain,
+        .fade = fadeOf(frame, noise, filter.kind, strength),
+        .shading = h_ ? kernel::ShadedNoise{} : shading_};
     if (h_) {
       // The kernel takes the width from the noise, so give it noise of that width.
       const float width = std::pow(*h_ * frame.noise.scale().level, 2.0f);
       params.allowance = 2 * kLog2E * noise.midGrey / width;
       std::ranges::fill(params.noise.variance, width / kWidth);
       params.least_remaining = 1;
-      params.fade = {1, 0};
+      params.fade = kNoFade;
     }
     // Differences of the usual size come to a quarter. Half precision is finest around 0, so grey goes there.
     const auto [least, most] = std::ranges::minmax(params.noise.variance);

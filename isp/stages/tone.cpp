@@ -14,24 +14,42 @@ constexpr kernel::PowerCurve kSrgb{0.0031308f, 12.92f, 1 / 2.4f, 0.055f};
 constexpr kernel::PowerCurve kBt709{0.018f, 4.5f, 0.45f, 0.099f};
 constexpr int kTableSteps = kernel::TONE_TABLE_STEPS;
 
+/// Within two levels of sRGB, up to a shoulder that puts white just under the sensor's saturation.
+kernel::CameraCurve cameraCurve(float gain) {
+  constexpr float kToe = 0.005f;
+  constexpr float kPeak = 3.45f;
+  constexpr float kKnee = 0.42f;
+  constexpr float kSaturation = 0.93f;
+  const float white = std::max(1.0f, kSaturation * gain);
+  const float unit = 1 / (white * white * (1 + kToe));
+  // The shoulder takes up whatever keeps the root at 1 there.
+  const float bend = std::sqrt(std::max(1 - (white + kToe) * unit, 0.0f)) / (white - kKnee);
+  return {gain / white, kToe * unit, white * unit, bend * white, -bend * kKnee, kPeak};
+}
+
+float applied(const kernel::CameraCurve& curve, float light) {
+  const float x = std::clamp(light * curve.gain, 0.0f, 1.0f);
+  const float excess = std::max(curve.bend * x + curve.bend_start, 0.0f);
+  const float root = x / std::sqrt(curve.toe + curve.scale * x + excess * excess);
+  return root * (2 * curve.peak - root);
+}
+
 class Tone final : public Stage {
 public:
   Params params() override {
-    return {
-        {"gain", &gain_, {0.01, 256}, "Digital gain. Auto brightens raw data that is under-exposed."},
-        {"max_gain", &maxGain_, {1, 256}, "The most that automatic gain applies."},
-        Param(
-            "curve", &curve_, {"auto", "camera", "srgb", "bt709", "gamma", "table", "linear"},
-            "The transfer curve. `camera` is sRGB with a little more contrast, and highlights that roll off "
-            "where gain would clip them. Auto is `table` if there is one, `camera` for raw data, and "
-            "otherwise `linear`.")
-            .rebuilds(),
-        {"gamma", &gamma_, {0.2, 5}, "The exponent of the `gamma` curve."},
-        Param("table", &points_, {4, 2048}, {0, 1},
-              "The `table` curve as pairs of input and output, with rising inputs.")
-            .rebuilds(),
-        {"contrast", &contrast_, {0.5, 1.5}, "The slope at mid-grey; black and white stay."},
-        {"saturation", &saturation_, {0, 4}, "0 is grey."}};
+    return {{"gain", &gain_, {0.01, 256}, "Digital gain. Auto brightens raw data that is under-exposed."},
+            {"max_gain", &maxGain_, {1, 256}, "The most that automatic gain applies."},
+            Param("curve", &curve_, {"auto", "camera", "srgb", "bt709", "gamma", "table", "linear"},
+                  "The transfer curve. `camera` is close to sRGB, with a little more contrast, and "
+                  "highlights that roll off where gain would clip them. Auto is `table` if there is one, "
+                  "`camera` for raw data, and otherwise `linear`.")
+                .rebuilds(),
+            {"gamma", &gamma_, {0.2, 5}, "The exponent of the `gamma` curve."},
+            Param("table", &points_, {4, 2048}, {0, 1},
+                  "The `table` curve as pairs of input and output, with rising inputs.")
+                .rebuilds(),
+            {"contrast", &contrast_, {0.5, 1.5}, "The slope at mid-grey; black and white stay."},
+            {"saturation", &saturation_, {0, 4}, "0 is grey."}};
   }
 
   void plan(Planner& planner) override {
@@ -55,12 +73,16 @@ public:
     const auto add = [&](const char* function, int table = -1) {
       planner.addFunction({"tone", function, "ToneParams", KernelValue::live(kernel_), table});
     };
-    add(planned_ == Curve::Camera ? "tone_soft_gain" : "tone_gain");
-    if (planned_ == Curve::Table)
-      add("tone_table", planner.addTable(fillTable()));
-    else if (planned_ != Curve::Linear)
-      add("tone_power");
-    add("tone_contrast");
+    if (planned_ == Curve::Camera) {
+      add("tone_camera");
+    } else {
+      add("tone_gain");
+      if (planned_ == Curve::Table)
+        add("tone_table", planner.addTable(fillTable()));
+      else if (planned_ != Curve::Linear)
+        add("tone_power");
+      add("tone_contrast");
+    }
     if (picture.model == ColorModel::Rgb)
       add("tone_saturation");
   }
@@ -75,19 +97,23 @@ public:
   void prepare(FrameState& frame) override {
     constexpr float kCameraContrast = 0.3f;
     kernel_ = {.gain = raw_ ? frame.digitalGain : gain_.value_or(1),
-               .knee = 1,
                .curve = planned_ == Curve::Bt709 ? kBt709 : kSrgb,
-               .contrast = 2 * (contrast_ - 1),
                .saturation = saturation_};
     if (planned_ == Curve::Gamma)
       kernel_.curve = {1e-20f, 0, 1 / gamma_, 0};
+    float contrast = 2 * (contrast_ - 1);
+    float white = 1;
     if (planned_ == Curve::Camera) {
       // A scene that needs its range compressed has contrast to spare.
-      kernel_.contrast += kCameraContrast * (1 - frame.compression);
-      fitShoulder();
+      contrast += kCameraContrast * (1 - frame.compression);
+      kernel_.camera = cameraCurve(kernel_.gain);
+      white = 2 * kernel_.camera.peak - 1;
     }
     // At 1 the S-curve is flat at its ends, and beyond it would turn back.
-    kernel_.contrast = std::min(kernel_.contrast, 1.0f);
+    contrast = std::min(contrast, 1.0f);
+    kernel_.contrast[0] = (1 - contrast) / white;
+    kernel_.contrast[1] = 3 * contrast / (white * white);
+    kernel_.contrast[2] = -2 * contrast / (white * white * white);
 
     resolve("gain", kernel_.gain);
     frame.appliedGain *= kernel_.gain;
@@ -100,15 +126,6 @@ public:
 
 private:
   enum class Curve { Auto, Camera, Srgb, Bt709, Gamma, Table, Linear };
-
-  /// Bends the top of the range so that white falls just under the sensor's saturation.
-  void fitShoulder() {
-    constexpr float kKnee = 0.5f;
-    constexpr float kSaturation = 0.93f;
-    const float brightest = std::max(1.0f, kSaturation * kernel_.gain);
-    kernel_.knee = kKnee;
-    kernel_.bend = 1 / (1 - kKnee) - 1 / (brightest - kKnee);
-  }
 
   const Table& fillTable() {
     if (points_.empty() || points_.size() % 2 != 0)
@@ -133,14 +150,15 @@ private:
 
   /// What the kernel makes of a grey.
   float evaluate(float light) const {
-    const float excess = std::max(light * kernel_.gain - kernel_.knee, 0.0f);
-    float x = std::clamp(light * kernel_.gain - excess + excess / (1 + excess * kernel_.bend), 0.0f, 1.0f);
+    float x = std::clamp(light * kernel_.gain, 0.0f, 1.0f);
     const auto& [toe, slope, power, lift] = kernel_.curve;
-    if (planned_ == Curve::Table)
+    if (planned_ == Curve::Camera)
+      x = applied(kernel_.camera, light);
+    else if (planned_ == Curve::Table)
       x = lookUp(x);
     else if (planned_ != Curve::Linear)
       x = x < toe ? x * slope : (1 + lift) * std::pow(x, power) - lift;
-    return x + kernel_.contrast * x * (1 - x) * (2 * x - 1);
+    return x * (kernel_.contrast[0] + x * (kernel_.contrast[1] + x * kernel_.contrast[2]));
   }
 
   Matrix3 saturationMatrix() const {

@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <cmath>
-#include <random>
 
 #include "isp/motion/history_flow.h"
 #include "tests/kernels/harness.h"
@@ -13,16 +12,11 @@ namespace {
 using namespace reference;
 
 Planes noisy(const Planes& picture, double sigma, unsigned seed) {
-  std::mt19937 random(seed);
-  std::normal_distribution noise(0.0, sigma * kLevel);
-  return {picture.main.like([&](int x, int y, int) { return picture.main(x, y) + noise(random); })};
+  return {withNoise(picture.main, sigma, seed)};
 }
 
-/// The root of the mean square, in 8-bit levels.
 double distance(const Planes& a, const Planes& b) {
-  double sum = 0;
-  a.main.forEach([&](int x, int y, int) { sum += std::pow(a.main(x, y) - b.main(x, y), 2); });
-  return std::sqrt(sum / a.main.samples.size()) / kLevel;
+  return rmsLevels(a.main, b.main);
 }
 
 /// Puts the words of the flow to the frame before in the picture's place. With `sigma`, that frame stands for
@@ -146,12 +140,12 @@ TEST(FollowingPlan, MakesFewPassesAndOnlyTheLevelsThatAreRead) {
     plan.addOutput({formatOf("GREY", {1920, 1080})});
     return mergeRuns(plan.passes()).at(1);
   };
-  // Three for the pyramids, one that looks for change, five of Lucas-Kanade, and the gate.
-  EXPECT_EQ(motionOf({}).count, 10);
+  // Two for the pyramids, one that looks for change, four of Lucas-Kanade, and the gate.
+  EXPECT_EQ(motionOf({}).count, 8);
   EXPECT_LT(motionOf({}).bytesMoved, 3 * 1920 * 1080);
   // The half-size level is needed after all.
-  EXPECT_EQ(motionOf({.finestLevel = 1}).count, 16);
-  EXPECT_EQ(motionOf({.levels = 2}).count, 6);
+  EXPECT_EQ(motionOf({.finestLevel = 1}).count, 13);
+  EXPECT_EQ(motionOf({.levels = 2}).count, 5);
 }
 
 TEST_P(Following, FlatFramesDoNotMove) {

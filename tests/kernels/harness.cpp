@@ -192,6 +192,20 @@ Planes waves(Size size, double left, double top, unsigned seed) {
   return unpack(grey, pack(grey, {picture}));
 }
 
+Raster withNoise(Raster plane, double sigma, unsigned seed) {
+  std::mt19937 random(seed);
+  std::normal_distribution<double> noise(0, sigma * kLevel);
+  for (double& sample : plane.samples)
+    sample += noise(random);
+  return plane;
+}
+
+double rmsLevels(const Raster& one, const Raster& other) {
+  double squares = 0;
+  one.forEach([&](int x, int y, int c) { squares += std::pow(one(x, y, c) - other(x, y, c), 2); });
+  return std::sqrt(squares / static_cast<double>(one.samples.size())) / kLevel;
+}
+
 Planes saturated(Planes picture) {
   for (Raster* plane : {&picture.main, &picture.chroma}) {
     for (double& sample : plane->samples)

@@ -41,6 +41,11 @@ std::vector<Planes> sceneClip(const FrameFormat& format, int frames, double sigm
 /// 8-bit grey waves of many lengths and directions, whose origin is at (left, top).
 Planes waves(Size size, double left = 0, double top = 0, unsigned seed = 1);
 
+/// Adds white noise, with `sigma` in 8-bit levels.
+Raster withNoise(Raster plane, double sigma, unsigned seed);
+/// The root of the mean squared difference, in 8-bit levels.
+double rmsLevels(const Raster& one, const Raster& other);
+
 struct Tolerance {
   double levels = 1;
   /// The share of samples that may be further off, where a kernel branches on a threshold.

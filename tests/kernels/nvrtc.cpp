@@ -46,6 +46,8 @@ std::vector<Pass> passesOfEveryKind() {
 #ifdef ISPD_PANGO
       {"NV12", {"sharpen", "overlay"}, "NV12"},
 #endif
+      {"NV12", {"sharpen"}, "YUYV"},
+      {"RGB24", {"tone curve=srgb", "nlm sigma=5 patch=2"}, "RGB24"},
       {"SBGGR8", {"black_level", "demosaic", "tnr mode=threshold", "nlm scales=3", "local_tone"}, "RGB24"},
       {"SRGGB12", {"black_level", "demosaic"}, "RGB24", {}, companding, {{{0, 0}, {1, 0}, {0, 1}}}},
       {"UYVY", {"tnr mode=threshold", "dewarp roll=5", "flip", "scale size=333x201"}, "YUYV"}};

@@ -182,6 +182,31 @@ TEST(TakingOver, KeepsTheHistoryWhenALargeFrameShedsALevel) {
   }
 }
 
+TEST(TakingOver, GoesOnFollowingMotionWhenALevelIsShed) {
+  constexpr int kFrames = 6;
+  constexpr int kStep = 8;
+  const FrameFormat format = formatOf("GREY", {512, 512});
+  const Raster wide = waves({512 + kStep * kFrames, 512}).main;
+  Raster clean;
+  std::vector<Bytes> frames;
+  for (int i = 0; i < kFrames; ++i) {
+    clean = Raster::of(512, 512, 1, [&](int x, int y, int) { return wide(x + kStep * i, y); });
+    frames.push_back(pack(format, {withNoise(clean, 8, i)}));
+  }
+  const auto levelsOff = [&](const std::vector<Outputs>& clip) {
+    return rmsLevels(clip.back().pictures.at(0).main, clean);
+  };
+  const Stages stages{"sharpen amount=0", "tnr sigma=8"};
+  Pipeline before = pipelineOf(format, stages, {}, {.finestLevel = 2});
+  Pipeline after = pipelineOf(format, stages, {}, {.finestLevel = 3});
+  const double neverShed = levelsOff(runClip(before, frames));
+  runClip(before, {frames.begin(), frames.end() - 1});
+  after.takeOver(before);
+  const double justShed = levelsOff(runClip(after, {frames.back()}));
+  EXPECT_LT(neverShed, 5);
+  EXPECT_LT(justShed, 1.1 * neverShed);
+}
+
 TEST(TakingOver, StartsNewAndChangedStagesAfresh) {
   const FrameFormat format = formatOf("NV12", {67, 35});
   const std::vector<Bytes> frames = packed(format, sceneClip(format, 8));

@@ -49,7 +49,7 @@ bool isWrittenInTime(const Graph& graph, size_t reader, int buffer, int framesBe
 void checkOrder(const Graph& graph) {
   for (size_t i = 0; i < graph.passes.size(); ++i) {
     const Pass& pass = graph.passes[i];
-    for (const auto& [name, plane] : pass.inputs()) {
+    for (const auto& [name, plane, hint] : pass.inputs()) {
       // Motion starts from one pixel that stays as it was cleared.
       const bool isZero = pass.stages.front() == "motion" && plane.size() == Size{1, 1};
       EXPECT_TRUE(isZero || isWrittenInTime(graph, i, plane.buffer, pass.lag + plane.age))
@@ -70,7 +70,7 @@ int64_t endOf(const Plane& plane) {
 
 void checkPlanes(const Graph& graph, const Pass& pass) {
   for (const std::vector<NamedPlane>& planes : {pass.inputs(), pass.outputs()}) {
-    for (const auto& [name, plane] : planes) {
+    for (const auto& [name, plane, hint] : planes) {
       const size_t bytes = graph.buffers.at(plane.buffer).bytes;
       EXPECT_TRUE(plane.size().width > 0 && plane.size().height > 0) << pass.kernel << " " << name;
       EXPECT_LE(endOf(plane), bytes) << pass.kernel << " " << name;

@@ -40,13 +40,13 @@ double deviationOf(const Raster& plane) {
 KERNEL_SUITE(Roots, Target::Cpu, Target::Gpu);
 
 /// `sigmas` has the noise's deviation on each scale.
-Raster nlmOnScales(const Raster& plane, std::span<const double> sigmas, int search = 7) {
-  Raster fine =
-      nlm(plane, plane.filled(sigmas[0] * sigmas[0]), {.search = search, .falloff = std::sqrt(1.2) * 3});
+Raster nlmOnScales(const Raster& plane, std::span<const double> sigmas, int patch = 3, int search = 7) {
+  Raster fine = nlm(plane, plane.filled(sigmas[0] * sigmas[0]),
+                    {.patch = patch, .search = search, .falloff = std::sqrt(1.2) * 3});
   if (sigmas.size() == 1)
     return fine;
   const Raster half = binned(fine, 2);
-  const Raster coarse = nlmOnScales(half, sigmas.subspan(1), 5);
+  const Raster coarse = nlmOnScales(half, sigmas.subspan(1), 4, 5);
   const Raster correction = half.like([&](int x, int y, int) { return coarse(x, y) - half(x, y); });
   return fine.like(
       [&](int x, int y, int) { return fine(x, y) + bilinear(correction, x / 2.0 - 0.25, y / 2.0 - 0.25); });
@@ -195,8 +195,7 @@ TEST_P(DefaultChain, IsTheSameFusedAndUnfusedUpToSharpening) {
   for (const Size size : awkwardSizes()) {
     Job job{formatOf("SGRBG10P", size), {}, "RGB24"};
     job.stages = defaultChain(job.input);
-    // It goes back to 4:2:0. A fused pass from 4:2:0 to 4:2:0 repeats chroma, where separate ones interpolate
-    // it.
+    // It goes back to 4:2:0. A fused pass from 4:2:0 to 4:2:0 slopes chroma, where separate ones blend it.
     std::erase(job.stages, "sharpen");
     const std::vector<Planes> clip = sceneClip(job.input, 3, 2);
     const Planes fused = run(job, clip).back();

@@ -108,6 +108,44 @@ TEST_P(ToneStage, FollowsEveryCurve) {
   }
 }
 
+/// Van Leer's monotonised central limiter.
+double limitedSlope(double before, double own, double after) {
+  const double in = own - before;
+  const double out = after - own;
+  return in * out <= 0
+             ? 0
+             : std::copysign(std::min({2 * std::abs(in), 2 * std::abs(out), std::abs(in + out) / 2}), in);
+}
+
+TEST_P(ToneStage, SlopesHalvedChromaSoThatLumaGetsNoSteps) {
+  expectModel({formatOf("NV12", {}), {"tone curve=srgb gain=1"}, "NV12"}, [](const Planes& yuv) {
+    const Raster sloped = Raster::of(yuv.main.width, yuv.main.height, 2, [&](int x, int y, int c) {
+      const auto at = [&](int right, int down) {
+        return yuv.chroma.at(x / 2 + right, y / 2 + down, c, Border::Replicate);
+      };
+      const double across = limitedSlope(at(-1, 0), at(0, 0), at(1, 0));
+      const double down = limitedSlope(at(0, -1), at(0, 0), at(0, 1));
+      return at(0, 0) + across * (x % 2 - 0.5) / 2 + down * (y % 2 - 0.5) / 2;
+    });
+    return toYuv(tone(toRgb({yuv.main, sloped}, {}), {1, srgb}), {}, {2, 2});
+  });
+}
+
+TEST_P(ToneStage, LetsNoColourIntoBlackBesideIt) {
+  const Raster rgb =
+      Raster::of(33, 7, 3, [](int x, int y, int c) { return x >= 16 && c == (y < 4 ? 0 : 2) ? 1 : 0; });
+  const Planes yuv = toYuv(rgb, {}, {2, 2});
+  EXPECT_TRUE(agrees(run({formatOf("NV12", {33, 7}), {"tone"}, "NV12"}, yuv), yuv, {1.5}));
+}
+
+TEST_P(ToneStage, HasACameraCurveCloseToSrgb) {
+  expectModel({formatOf("RGB48", {}), {"tone curve=camera gain=1 contrast=0.85"}, "RGB48"},
+              [](const Planes& rgb) {
+                return Planes{tone(rgb.main, {1, srgb})};
+              },
+              {1.7});
+}
+
 TEST_P(ToneStage, GivesRawMonoTheCameraCurve) {
   expectModel({rawFormatOf("Y10P", {}), {"tone gain=2"}, "GREY"},
               [](const Planes& raw) { return Planes{tone(raw.main, Tone::camera(2))}; });
@@ -125,6 +163,19 @@ TEST_P(Sharpen, LeavesChromaAlone) {
               [](const Planes& yuv) {
                 return Planes{sharpen(yuv.main, 1, 0, 1), yuv.chroma};
               });
+}
+
+TEST_P(Sharpen, PacksTheChromaThatGoesPastIt) {
+  const Stages stages{"sharpen amount=1 threshold=0 overshoot=255"};
+  const auto sharpened = [](Planes yuv) {
+    yuv.main = sharpen(yuv.main, 1, 0, 1);
+    return yuv;
+  };
+  expectModel({formatOf("NV12", {}), stages, "YUYV"}, [&](const Planes& yuv) {
+    return withSampling(sharpened(yuv), {2, 1});
+  });
+  expectModel({formatOf("NV12", {}), stages, "RGB24"},
+              [&](const Planes& yuv) { return saturated({toRgb(sharpened(yuv), {})}); });
 }
 
 KERNEL_SUITE(Remap, Target::Cpu, Target::Gpu);

@@ -112,7 +112,7 @@ public:
   void plan(Planner& planner) override {
     planner.addPass(
         {.kernel = "statistics",
-         .defines = {{"MOSAIC", 0}, {"RED_X", 0}, {"RED_Y", 0}, {"CELLS_FIT", 1}},
+         .defines = {{"MOSAIC", 0}, {"RED_X", 0}, {"RED_Y", 0}, {"WHOLE_QUADS", 1}},
          .work = {.items = {1, 1}},
          .src = {planner.picture().image.main},
          .writes = {{"totals", planner.addMeasurement(measurement_)}},

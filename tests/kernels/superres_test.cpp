@@ -86,12 +86,6 @@ Planes modelOf(const std::vector<Planes>& clip, int k, int first, int last, cons
   return result;
 }
 
-double rmsLevels(const Raster& a, const Raster& b) {
-  double sum = 0;
-  a.forEach([&](int x, int y, int) { sum += std::pow(a(x, y) - b(x, y), 2); });
-  return std::sqrt(sum / static_cast<double>(a.samples.size())) / kLevel;
-}
-
 std::vector<Outputs> runWithGivenFlow(compute::DeviceKind shape, const std::string& stage,
                                       const std::vector<Planes>& clip,
                                       const std::vector<FrameMetadata>& metadata = {}) {
@@ -263,7 +257,13 @@ TEST(SuperresPlan, HandsItsFlowToTnr) {
     return std::ranges::count(planFor({960, 540}, stages).compile().passes, "lucas_kanade", &Pass::kernel);
   };
   EXPECT_EQ(flowPasses({"superres", "tnr"}), flowPasses({"superres"}));
-  EXPECT_GT(flowPasses({"superres"}), flowPasses({"superres causal=true"}));
+  // The two directions are twins.
+  EXPECT_EQ(flowPasses({"superres"}), flowPasses({"superres causal=true"}));
+  for (const bool causal : {false, true}) {
+    const Plan plan = planFor({960, 540}, {fmt::format("superres causal={}", causal)});
+    EXPECT_EQ(std::ranges::count_if(plan.compile().passes, &Pass::twinned),
+              causal ? 0 : flowPasses({"superres"}));
+  }
 }
 
 TEST(SuperresPlan, LagsByItsRadiusUnlessCausal) {

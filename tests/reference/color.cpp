@@ -118,12 +118,13 @@ Curve tableCurve(std::vector<double> points) {
 
 Tone Tone::camera(double gain, double contrast, double saturation) {
   const auto curve = [gain](double light) {
-    const double excess = gain * light - 0.5;
-    if (excess <= 0)
-      return srgb(gain * light);
-    // The hyperbola that leaves the knee at slope 1, and has risen by a half at `most`.
-    const double most = std::max(1.0, 0.93 * gain) - 0.5;
-    return srgb(saturate(0.5 + 1 / (1 / excess - 1 / most + 2)));
+    const double white = std::max(1.0, 0.93 * gain);
+    const double lit = std::clamp(gain * light, 0.0, white);
+    const auto squaredRoot = [](double x) { return 1.005 * x * x / (x + 0.005); };
+    // The shoulder adds to the inverse, from nothing at the knee to what brings `white` to 1.
+    const double share = lit > 0.42 ? (1 - 0.42 / lit) / (1 - 0.42 / white) : 0;
+    const double root = 1 / std::sqrt(1 / squaredRoot(lit) + share * share * (1 - 1 / squaredRoot(white)));
+    return root + root * (1 - root) / 5.9;
   };
   return {1, curve, contrast + 0.15, saturation};
 }

@@ -35,7 +35,7 @@ struct Tone {
   double contrast = 1;
   double saturation = 1;
 
-  /// sRGB with a slope of 0.15 more at mid-grey, and a shoulder that reaches white at 93% of saturation.
+  /// Near sRGB, with 0.15 more slope at mid-grey, and a shoulder that reaches white at 93% of saturation.
   static Tone camera(double gain, double contrast = 1, double saturation = 1);
 };
 

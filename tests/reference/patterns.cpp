@@ -248,7 +248,7 @@ std::vector<bool> latticeOf(const Frame& frame, int y, const std::vector<bool>& 
   const double chance = std::clamp(double(dim.size()) / double(seen.size()), 0.02, 0.5);
   std::vector<bool> best{false};
   double mostProof = 0;
-  for (int period = 4; period <= kRunPixels; period += 4) {
+  for (int period = 12; period <= kRunPixels; period += 4) {
     std::vector<double> bits(period);
     for (int x = 0; x < period; ++x)
       bits[x] = std::ssize(earlier) == period && earlier[x] ? 0 : -18;

@@ -7,10 +7,10 @@
 namespace ispd::reference {
 namespace {
 
-double patchDistance(const Raster& plane, int x, int y, int dx, int dy, int patch) {
+double patchDistance(const Raster& plane, int left, int top, int dx, int dy, int patch) {
   double sum = 0;
-  for (int row = y - patch / 2; row <= y + patch / 2; ++row) {
-    for (int column = x - patch / 2; column <= x + patch / 2; ++column) {
+  for (int row = top; row < top + patch; ++row) {
+    for (int column = left; column < left + patch; ++column) {
       for (int c = 0; c < plane.channels; ++c)
         sum += std::pow(plane(column + dx, row + dy, c) - plane(column, row, c), 2);
     }
@@ -29,13 +29,17 @@ Raster nlm(const Raster& plane, const Raster& variance, const Nlm& settings) {
         return plane.at(x - margin, y - margin, c, settings.border, plane.channels == 2 ? kNeutral : 0);
       });
 
+  // A patch of an even size is centred on the pixel's 2x2.
+  const auto corner = [&](int at) {
+    return margin + (settings.patch % 2 ? at : at & ~1) - (settings.patch - 1) / 2;
+  };
   return plane.like([&](int x, int y, int c) {
     const double h = settings.h.value_or(std::sqrt(1.6 * variance(x, y)));
     double sum = 0;
     double weights = 0;
     for (int dy = -radius; dy <= radius; ++dy) {
       for (int dx = -radius; dx <= radius; ++dx) {
-        const double distance = patchDistance(padded, x + margin, y + margin, dx, dy, settings.patch);
+        const double distance = patchDistance(padded, corner(x), corner(y), dx, dy, settings.patch);
         const double weight = std::exp(-std::max(distance - 2 * variance(x, y), 0.0) / (h * h) -
                                        (dx * dx + dy * dy) / (falloff * falloff));
         sum += weight * padded(x + margin + dx, y + margin + dy, c);

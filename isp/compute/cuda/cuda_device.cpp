@@ -122,8 +122,8 @@ public:
       graph_->launch(stream);
     } else {
       const cuda::KernelCall& call = calls_.front();
-      check(driver().launch(call.entry, call.groups[0], call.groups[1], 1, call.items[0], 1, 1, 0, stream,
-                            call.arguments, nullptr),
+      check(driver().launch(call.entry, call.groups[0], call.groups[1], call.groups[2], call.items[0], 1, 1,
+                            0, stream, call.arguments, nullptr),
             "launch a kernel");
     }
     if (timer)
@@ -158,7 +158,7 @@ private:
                                          : argument.value.data());
       }
       calls_.push_back({.entry = static_cast<CudaKernel*>(launch.kernel)->entry,
-                        .groups = {launch.groups.width, launch.groups.height, 1},
+                        .groups = {launch.groups.width, launch.groups.height, launch.layers},
                         .items = {launch.groupItems, 1, 1},
                         .arguments = values.data()});
     }

@@ -83,7 +83,9 @@ public:
   }
   PoclWorkFolder(const PoclWorkFolder&) = delete;
   PoclWorkFolder& operator=(const PoclWorkFolder&) = delete;
-  ~PoclWorkFolder() {
+  ~PoclWorkFolder() { remove(); }
+
+  void remove() const {
     std::error_code ignored;
     if (!path_.empty())
       std::filesystem::remove_all(path_, ignored);
@@ -98,6 +100,8 @@ private:
 
 void setUpPocl() {
   static const PoclWorkFolder kFolder;
+  // A forked child ends without its destructors.
+  [[maybe_unused]] static const int kRegistered = std::at_quick_exit([] { kFolder.remove(); });
   // Otherwise each kernel is compiled a second time, during its first frame, and gains nothing.
   setenv("POCL_WORK_GROUP_SPECIALIZATION", "0", 0);
 }

@@ -135,5 +135,28 @@ TEST(DayNightSwitch, AFrameThatIsExposedTooMuchDoesNotStartTheNight) {
   EXPECT_EQ(porch.switches, 0);
 }
 
+TEST(DayNightSwitch, ANightThatStaysClippedEndsInDaylight) {
+  Porch porch;
+  porch.clipsAt = 10;
+  porch.lamp = 3;
+  porch.visible = 1;
+  ASSERT_TRUE(porch.wait(60));
+  porch.visible = 20000;
+  EXPECT_TRUE(porch.wait(9));
+  EXPECT_FALSE(porch.wait(2));
+  EXPECT_FALSE(porch.wait(60));
+}
+
+TEST(DayNightSwitch, ALampThatClipsTheFrameIsTriedSeldom) {
+  Porch porch;
+  porch.clipsAt = 10;
+  porch.visible = 1;
+  EXPECT_TRUE(porch.wait(500));
+  EXPECT_EQ(porch.switches, 3);
+  porch.visible = 20000;
+  EXPECT_FALSE(porch.wait(600));
+  EXPECT_EQ(porch.switches, 4);
+}
+
 }  // namespace
 }  // namespace ispd::test

@@ -27,6 +27,10 @@ TEST(GraphLayout, RunsALoneLaunchBesideSmallOnes) {
   EXPECT_EQ(layoutOf({{}, {}, {1}, {2}}, 2), (Layout{{1, 2}, {2, 3}, {2, 0}}));
 }
 
+TEST(GraphLayout, RunsALoneLaunchAtAForkIfNoneIsSmall) {
+  EXPECT_EQ(layoutOf({{}, {}, {1}, {2}, {2}}, 0), (Layout{{1, 2}, {2, 3}, {2, 4}, {2, 0}}));
+}
+
 TEST(GraphLayout, DoesNotPutALoneLaunchLast) {
   EXPECT_EQ(layoutOf({{}, {}, {1}}, 2), (Layout{{1, 2}}));
 }

@@ -1,4 +1,4 @@
-#include "isp/pipeline/launcher.h"
+#include "isp/pipeline/pass_order.h"
 #include "tests/support/errors.h"
 #include "tests/support/plans.h"
 
@@ -38,6 +38,16 @@ TEST(Plan, FusesRawCorrectionsAroundDefects) {
   EXPECT_EQ(passesTo("RGB24", {formatOf("SRGGB10P", {64, 48}), shaded, chainOf(stages)}),
             (Names{"statistics", "black_level+patterns",
                    "black_level+defects+lens_shading+white_balance+sqrt", "demosaic+square+RGB24"}));
+}
+
+TEST(Plan, PacksChromaInLumasLastPassIfItIsReadyByThen) {
+  EXPECT_EQ(passesTo("YUYV", planOf("NV12", {"sharpen"})), Names{"sharpen+YUYV"});
+  EXPECT_EQ(passesTo("YUYV", planOf("NV12", {"nlm sigma=5"})),
+            (Names{"nlm (chroma)", "nlm", "nlm (chroma)", "YUYV"}));
+
+  Plan twice = planOf("NV12", {"sharpen"});
+  twice.addOutput({formatOf("RGB24", {64, 48})});
+  EXPECT_EQ(passesTo("YUYV", std::move(twice)), (Names{"sharpen", "RGB24", "YUYV"}));
 }
 
 TEST(Plan, StillWritesWhatATapOrAHistoryReads) {
@@ -130,7 +140,7 @@ TEST(Plan, SaysWhyAnOutputIsImpossible) {
 
 TEST(Plan, StagesShareMotionUntilPixelsMove) {
   const auto motionPasses = [](const Stages& stages) {
-    const Names names = passesTo("GREY", planOf("GREY", stages));
+    const Names names = passesTo("GREY", planOf("GREY", stages, {.fuse = false}));
     return std::count(names.begin(), names.end(), "motion");
   };
   const auto once = motionPasses({"tnr"});

@@ -1,12 +1,13 @@
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <fstream>
 
+#include "isp/base/scratch_folder.h"
 #include "isp/pipeline/buffer_pool.h"
 #include "isp/pipeline/launch_search.h"
 #include "isp/pipeline/tuned_launches.h"
 #include "tests/support/plans.h"
-#include "isp/base/scratch_folder.h"
 #include "tests/unit/service/fakes.h"
 
 namespace ispd::test {
@@ -20,22 +21,23 @@ const compute::DeviceInfo kGpu{.kind = compute::DeviceKind::DiscreteGpu,
                                .localMemoryBytes = 48 << 10,
                                .maxGroupItems = 1024};
 
-Plan planOf(const FrameFormat& input, const Stages& stages) {
+Plan planOf(const FrameFormat& input, const Stages& stages, const char* output = "NV12",
+            YuvEncoding encoding = {}) {
   Plan plan(input, {}, chainOf(stages));
-  plan.addOutput({formatOf("NV12", plan.picture().size)});
+  plan.addOutput({formatOf(output, plan.picture().size, encoding)});
   return plan;
 }
 
-Plan defaultPlan(Size size) {
+Plan defaultPlan(Size size, const char* output = "NV12", YuvEncoding encoding = {}) {
   const FrameFormat input = formatOf("SRGGB10P", size);
-  return planOf(input, defaultChain(input));
+  return planOf(input, defaultChain(input), output, encoding);
 }
 
-double bytesMovedForEachPixel(Size size) {
+double bytesMovedForEachPixel(const Plan& plan) {
   size_t bytes = 0;
-  for (const PassSummary& pass : defaultPlan(size).passes())
+  for (const PassSummary& pass : plan.passes())
     bytes += pass.bytesMoved;
-  return double(bytes) / double(size.area());
+  return double(bytes) / double(plan.picture().size.area());
 }
 
 double bytesHeld(Size size) {
@@ -45,9 +47,23 @@ double bytesHeld(Size size) {
   return double(BufferPool(device, plan.compile(), *device.createQueue()).bytes());
 }
 
-TEST(DefaultChain, MovesAtMost60BytesAPixel) {
-  EXPECT_LE(bytesMovedForEachPixel(kFullHd), 60);
-  EXPECT_LE(bytesMovedForEachPixel({8000, 6000}), 60);
+TEST(DefaultChain, MovesAtMost48BytesAPixel) {
+  EXPECT_LE(bytesMovedForEachPixel(defaultPlan(kFullHd)), 48);
+  EXPECT_LE(bytesMovedForEachPixel(defaultPlan({8000, 6000})), 48);
+}
+
+TEST(DefaultChain, TakesNoMorePassesForYuyvOrBt709) {
+  for (const Plan& plan : {defaultPlan(kFullHd, "YUYV"), defaultPlan(kFullHd, "NV12", {YuvMatrix::Bt709})}) {
+    EXPECT_EQ(plan.passes().size(), defaultPlan(kFullHd).passes().size());
+    EXPECT_LE(bytesMovedForEachPixel(plan), 50);
+  }
+}
+
+TEST(Twins, AreNotPassesThatWaitForEachOther) {
+  Plan plan(formatOf("GREY", kFullHd), {}, chainOf({"superres causal=true"}),
+            {.motion = {.levels = 1, .iterations = 4}});
+  plan.addOutput({formatOf("GREY", plan.picture().size)});
+  EXPECT_EQ(std::ranges::count(plan.passes(), "motion", &PassSummary::name), 4);
 }
 
 TEST(DefaultChain, HoldsMemoryInProportionToPixels) {

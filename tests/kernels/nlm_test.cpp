@@ -2,10 +2,11 @@
 #include <cmath>
 #include <random>
 
+#include "isp/compute/device.h"
 #include "isp/control/noise_estimate.h"
 #include "tests/kernels/harness.h"
+#include "tests/kernels/shot_noise.h"
 #include "tests/reference/color.h"
-#include "tests/reference/raw.h"
 #include "tests/reference/spatial.h"
 #include "tests/reference/temporal.h"
 
@@ -30,46 +31,10 @@ Planes nlmOfYuv(const Planes& yuv, const Raster& lumaNoise, const Raster& chroma
                 const std::function<Raster(const Raster&)>& reach) {
   const Raster luma = nlm(yuv.main, lumaNoise, {});
   const Raster guide = binned(luma, 2);
-  return {luma, coarseChroma(nlm(yuv.chroma, chromaNoise, {.search = 5, .falloff = std::sqrt(1.2) * 3}),
-                             guide, reach(guide))};
+  return {luma,
+          coarseChroma(nlm(yuv.chroma, chromaNoise, {.patch = 4, .search = 5, .falloff = std::sqrt(1.2) * 3}),
+                       guide, reach(guide))};
 }
-
-/// Makes the stages see noise that grows with brightness, and gives the models the same.
-class ShotNoise {
-public:
-  void impose(FrameState& frame) {
-    frame.noise = NoiseModel({.shot = 2e-3f, .read = 1e-4f}, ColorModel::Yuv);
-    const auto knots = std::to_array(frame.noise.of(NoiseModel::Channels::Luma).curve.variance);
-    points_.clear();
-    for (size_t i = 0; i < knots.size(); ++i)
-      points_.insert(points_.end(), {i / (knots.size() - 1.0), knots[i]});
-  }
-
-  /// Each 2x2 has the noise of its mean.
-  Raster ofLuma(const Raster& luma) const {
-    return luma.like([&](int x, int y, int) {
-      double mean = 0;
-      for (int i = 0; i < 4; ++i)
-        mean += luma.at(x / 2 * 2 + i % 2, y / 2 * 2 + i / 2, 0, Border::Reflect101) / 4;
-      return varianceAt(mean);
-    });
-  }
-
-  /// Each 2x2 has the noise of its top-left pixel, in a luma plane that is `scale` times as wide.
-  Raster ofChroma(const Raster& luma, int scale) const {
-    return binned(luma, scale).like([&](int x, int y, int) {
-      return varianceAt(luma(scale * (x & ~1), scale * (y & ~1)));
-    });
-  }
-
-  /// The knots are evenly spaced in the square root of brightness.
-  double varianceAt(double brightness) const {
-    return tableCurve(points_)(std::sqrt(std::max(brightness, 0.0)));
-  }
-
-private:
-  std::vector<double> points_;
-};
 
 KERNEL_SUITE(NlmWindows, Target::Cpu, Target::GpuAligned);
 
@@ -85,6 +50,38 @@ TEST_P(NlmWindows, Patch7Search21) {
   expectModel({formatOf("GREY", {}), {"nlm sigma=8 patch=7 search=21"}, "GREY"}, nlmModel(8, {7, 21}));
 }
 
+TEST_P(NlmWindows, EvenPatches) {
+  for (const int patch : {2, 6}) {
+    expectModel({formatOf("GREY", {}), {fmt::format("nlm sigma=6 patch={} search=3", patch)}, "GREY"},
+                nlmModel(6, {patch, 3}));
+  }
+}
+
+// AVX2 and NEON walk the window in another way, which the CPU that runs this may not choose.
+TEST(NlmOnEightLanes, AgreesWithTheUsualLaunches) {
+  compute::DeviceInfo narrow = testDevice()->info();
+  if (narrow.kind != compute::DeviceKind::Cpu)
+    GTEST_SKIP() << "the device is no CPU";
+  narrow.vectorFloats = 8;
+  const FrameFormat format = formatOf("NV12", {263, 70});
+  const auto plan = [&] {
+    Plan made(format, {}, chainOf({"tnr motion=none sigma=6", "nlm sigma=6 threshold=0"}));
+    made.addOutput({format});
+    return made;
+  };
+  std::vector<Bytes> clip;
+  for (const Planes& frame : sceneClip(format, 3))
+    clip.push_back(pack(format, frame));
+  const Plan planned = plan();
+  std::vector<LaunchConfig> configs;
+  for (const Pass& pass : planned.compile().passes)
+    configs.push_back(chooseLaunch(pass.work, narrow));
+  Pipeline usual(testDevice(), plan());
+  Pipeline onEightLanes(testDevice(), plan(), configs);
+  EXPECT_TRUE(agrees(runClip(onEightLanes, clip).back().pictures[0], runClip(usual, clip).back().pictures[0],
+                     {1.01}));
+}
+
 KERNEL_SUITE(NlmStage, Target::Cpu, Target::Gpu);
 
 TEST_P(NlmStage, TakesItsWidthOutright) {
@@ -93,6 +90,15 @@ TEST_P(NlmStage, TakesItsWidthOutright) {
               nlmModel(0, {.h = 14 * kLevel, .falloff = 1000}));
   expectModel({grey, {"nlm sigma=7 h=4 falloff=1.5"}, "GREY"},
               nlmModel(7, {.h = 4 * kLevel, .falloff = 1.5}));
+}
+
+TEST_P(NlmStage, KeepsItsPatchForChromaWhenGivenAWidth) {
+  const auto chromaOf = [](int patch) {
+    const Job job{
+        formatOf("NV12", {35, 19}), {fmt::format("nlm sigma=0 h=20 search=3 patch={}", patch)}, "NV12"};
+    return run(job, scene(job.input)).chroma.samples;
+  };
+  EXPECT_NE(chromaOf(1), chromaOf(2));
 }
 
 TEST_P(NlmStage, ScalesTheNoiseLevelByItsStrength) {
@@ -249,100 +255,33 @@ TEST_P(NlmStage, FadesOutWithTheNoiseAndShowsNoTiles) {
   EXPECT_FALSE(agrees({model}, {luma}, kBranching));
 }
 
-KERNEL_SUITE(Tnr, Target::Cpu, Target::Gpu);
-
-TEST_P(Tnr, ThresholdModeStartsAfreshAfterAGap) {
-  for (const Size size : awkwardSizes()) {
-    Job job{formatOf("NV12", size), {"tnr motion=none mode=threshold gain=0.2 thr_y=5 thr_uv=9"}, "NV12"};
-    job.metadata = {{}, {}, {}, {.afterGap = true}, {}};
-    const std::vector<Planes> clip = sceneClip(job.input, 5);
-    const std::vector<Planes> results = run(job, clip);
-    Planes model;
-    for (size_t i = 0; i < clip.size(); ++i) {
-      model = i == 0 || i == 3 ? clip[i] : thresholdTnr(clip[i], model, 0.2, 5 * kLevel, 9 * kLevel);
-      EXPECT_TRUE(agrees(results[i], model)) << "frame " << i;
-    }
-  }
+TEST_P(NlmStage, DoesNotFlickerAsItFadesOut) {
+  // The grain stands still, so only the fade changes the picture. TNR reports a variance of 144 / n after n
+  // frames, which takes the filter from whole at the 8th frame to nothing at the 16th.
+  const Job job{formatOf("NV12", {67, 35}), {"tnr motion=none sigma=12", "nlm sigma=12 threshold=3"}, "NV12"};
+  Planes still = scene(job.input, 0, 0);
+  still.main = withNoise(still.main.filled(0.5), 3, 1);
+  const std::vector<Planes> results = run(job, std::vector(18, still));
+  EXPECT_GT(rmsLevels(results[6].main, still.main), 2.5);
+  EXPECT_LT(rmsLevels(results.back().main, still.main), 0.5);
+  for (size_t i = 1; i < results.size(); ++i)
+    EXPECT_LT(rmsLevels(results[i].main, results[i - 1].main), 1) << i;
 }
 
-TEST_P(Tnr, ThresholdModeFollowsAnExposureStep) {
-  Job job{formatOf("SRGGB8", {35, 19}),
-          {"demosaic", "tnr motion=none mode=threshold gain=0.2 thr_y=30 thr_uv=30"},
-          "NV12"};
-  job.metadata = {{.exposureMs = 10, .analogueGain = 2}, {.exposureMs = 8, .analogueGain = 1.5f}};
-  const std::vector<Planes> clip = sceneClip(job.input, 2);
-  const auto yuv = [](const Planes& raw) { return toYuv(demosaic(raw.main, "RGGB"), {}, {2, 2}); };
-  EXPECT_TRUE(agrees(run(job, clip)[1], thresholdTnr(yuv(clip[1]), brightened(yuv(clip[0]), 0.6), 0.2,
-                                                     30 * kLevel, 30 * kLevel)));
-}
-
-TEST_P(Tnr, RescalesAFinishedPictureAsLightAboveItsBlack) {
-  Job job{formatOf("NV12", {35, 19}, {.range = YuvRange::Limited}),
-          {"tnr motion=none mode=threshold gain=0"},
-          "NV12"};
-  job.metadata = {{.exposureMs = 10}, {.exposureMs = 20}};
-  const Planes shape = scene(job.input);
-  const auto grey = [&](double level) {
-    return Planes{shape.main.filled(level * kLevel), shape.chroma.filled(kNeutral), shape.sampling};
+TEST_P(NlmStage, TellsLaterStagesOfTheNoiseThatItLeavesAsItFades) {
+  const auto shareLeft = [](double threshold) {
+    float variance = 0;
+    const Job job{
+        .input = formatOf("GREY", {35, 19}),
+        .stages = {fmt::format("nlm sigma=6 threshold={}", threshold)},
+        .output = "GREY",
+        .after = [&](FrameState& frame) { variance = frame.noise.of(NoiseModel::Channels::Luma).midGrey; }};
+    run(job, scene(job.input));
+    return variance / std::pow(6 * kLevel, 2);
   };
-  // With no share for the new frame, the output is the history: 16 + 50 * 2^(1/2.2).
-  EXPECT_TRUE(agrees(run(job, {grey(66), grey(80)})[1], grey(84.5)));
-}
-
-TEST_P(Tnr, AdaptiveModeDoubtsItsHistoryAfterAGap) {
-  for (const Size size : awkwardSizes()) {
-    Job job{formatOf("NV12", size), {"tnr motion=none sigma=5 strength=1.2 frames=4"}, "NV12"};
-    job.metadata = {{}, {}, {}, {}, {}, {.afterGap = true}};
-    const std::vector<Planes> clip = sceneClip(job.input, 6);
-    const std::vector<Planes> results = run(job, clip);
-    AdaptiveTnr model{.frames = 4};
-    for (size_t i = 0; i < clip.size(); ++i)
-      EXPECT_TRUE(agrees(results[i], model.add(clip[i], AdaptiveTnr::white(6), i == 5), kBranching))
-          << "frame " << i;
-  }
-}
-
-TEST_P(Tnr, AdaptiveModeFollowsAnExposureStepAndShotNoise) {
-  ShotNoise noise;
-  const Job job{.input = rawFormatOf("GREY", {67, 35}),
-                .stages = {"tnr motion=none"},
-                .output = "GREY",
-                .metadata = {{.exposureMs = 10}, {.exposureMs = 10}, {.exposureMs = 7}},
-                .before = [&](FrameState& frame) { noise.impose(frame); }};
-  std::vector<Planes> clip = sceneClip(job.input, 3);
-  clip[2] = unpack(job.input, pack(job.input, brightened(clip[2], 0.7)));
-  const std::vector<Planes> results = run(job, clip);
-  AdaptiveTnr model;
-  for (size_t i = 0; i < clip.size(); ++i) {
-    model.history = brightened(model.history, i == 2 ? 0.7 : 1);
-    EXPECT_TRUE(agrees(results[i],
-                       model.add(clip[i], [&](double brightness) { return noise.varianceAt(brightness); }),
-                       kBranching))
-        << "frame " << i;
-  }
-}
-
-TEST_P(Tnr, RgbAveragesTheFramesThatAgree) {
-  for (const int frames : {2, 4}) {
-    for (const Size size : awkwardSizes()) {
-      // No sum of whole levels ties with the threshold.
-      Job job{formatOf("RGB24", size),
-              {fmt::format("tnr_rgb frames={} thr_r=4 thr_g=7 thr_b=10.1", frames)},
-              "RGB24"};
-      job.metadata = {{}, {}, {}, {}, {}, {.afterGap = true}};
-      const std::vector<Planes> clip = sceneClip(job.input, 7);
-      const std::vector<Planes> results = run(job, clip);
-      std::vector<Raster> window;
-      for (size_t i = 0; i < clip.size(); ++i) {
-        if (i == 5)
-          window.clear();
-        window.push_back(clip[i].main);
-        if (std::ssize(window) > frames)
-          window.erase(window.begin());
-        EXPECT_TRUE(agrees(results[i], {tnrRgb(window, 21.1 * kLevel)}, kBranching)) << "frame " << i;
-      }
-    }
-  }
+  EXPECT_NEAR(shareLeft(1), 0.1, 0.01);
+  EXPECT_NEAR(shareLeft(6 / std::sqrt(1.5)), 0.55, 0.01);
+  EXPECT_NEAR(shareLeft(6), 1, 0.01);
 }
 
 }  // namespace
