@@ -13,6 +13,12 @@ inline std::string toLine(const nlohmann::json& message) {
   return message.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
+/// The message without the library's code for it, which comes first, in brackets.
+inline std::string reasonOf(const nlohmann::json::exception& error) {
+  const std::string message = error.what();
+  return message.substr(message.find(' ') + 1);
+}
+
 /// Throws the library's exception for what is not JSON, and InputError for deep nesting or a great many
 /// values, which would take much memory to parse and much stack to copy. The library's hook takes quadratic
 /// time.

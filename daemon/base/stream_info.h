@@ -6,6 +6,7 @@
 
 #include "daemon/base/framing.h"
 #include "daemon/base/presentation.h"
+#include "isp/base/polygon.h"
 #include "isp/control/exposure.h"
 #include "isp/image/frame.h"
 #include "isp/image/sensor_profile.h"
@@ -27,6 +28,7 @@ struct StreamInfo {
   bool isStandIn = false;  ///< It is a guess, for a camera that is absent.
   /// Where the lens is when the stream opens. Present if moveLens() acts, and nothing else is running AF.
   std::optional<float> lensPosition;
+  Polygons blanked;  ///< The privacy masks that a recording was made with.
 };
 
 }  // namespace ispd

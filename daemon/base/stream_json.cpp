@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 #include <utility>
 
+#include "daemon/base/json_line.h"
 #include "isp/base/error.h"
 #include "isp/base/text.h"
 
@@ -22,7 +23,7 @@ auto checked(std::string_view what, Read read) {
   try {
     return read();
   } catch (const Json::exception& error) {
-    throw InputError("bad description of {}: {}", what, error.what());
+    throw InputError("bad description of {}: {}", what, reasonOf(error));
   }
 }
 
@@ -190,9 +191,10 @@ Json toJson(const FrameMetadata& metadata) {
 }
 
 Json toJson(const StreamInfo& stream) {
-  return {{"format", toJson(stream.format)},  {"fps", {stream.fps.numerator, stream.fps.denominator}},
-          {"sensor", encode(stream.sensor)},  {"frame_count", encode(stream.frameCount)},
-          {"sensor_name", stream.sensorName}, {"exposure", encode(stream.exposure)}};
+  return {{"format", toJson(stream.format)},    {"fps", {stream.fps.numerator, stream.fps.denominator}},
+          {"sensor", encode(stream.sensor)},    {"frame_count", encode(stream.frameCount)},
+          {"sensor_name", stream.sensorName},   {"exposure", encode(stream.exposure)},
+          {"blanked", toString(stream.blanked)}};
 }
 
 FrameFormat formatFromJson(const Json& json) {
@@ -235,6 +237,7 @@ StreamInfo streamFromJson(const Json& json) {
     decode(json.at("frame_count"), stream.frameCount);
     decode(json.at("sensor_name"), stream.sensorName);
     decode(json.at("exposure"), stream.exposure);
+    stream.blanked = parsePolygons(json.value("blanked", "[]"));
     return stream;
   });
 }

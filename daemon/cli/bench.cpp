@@ -1,3 +1,6 @@
+#include <algorithm>
+#include <iterator>
+
 #include "daemon/cli/bench_feeder.h"
 #include "daemon/cli/bench_kernels.h"
 #include "daemon/cli/bench_report.h"
@@ -51,24 +54,11 @@ std::vector<TunedPass> autotune(const std::shared_ptr<compute::Device>& device, 
   return tuned;
 }
 
-}  // namespace
-
-void bench(const ChainOptions& chain, const BenchOptions& options) {
-  const BenchSubject subject(chain, options.flow);
-  const compute::DeviceRequest request = config::makeDeviceRequest(subject.config().compute);
-  Plan plan = subject.plan();
-  if (options.kernelFolder)
-    return writeKernels(plan, *options.kernelFolder);
-  const std::shared_ptr<compute::Device> device = compute::openDevice(request);
-  const auto lengthOr = [&](Length usual) { return options.frames ? Length{*options.frames} : usual; };
-
+BenchReport measure(const std::shared_ptr<compute::Device>& device, const BenchSubject& subject,
+                    Length length) {
   BenchReport report{.sourceFps = subject.stream().fps};
-  if (options.autotune)
-    report.tuned = autotune(device, subject, lengthOr(kTrial));
-
-  Pipeline pipeline(device, std::move(plan));
+  Pipeline pipeline(device, subject.plan());
   Feeder feeder(pipeline, subject.input(), subject.stream().fps);
-  const Length length = lengthOr(kMeasurement);
   feeder.framesPerSecond(kWarmUp);
   report.timings = timingReport(pipeline, subject.stream().format, feeder.measure(length, Timing::Passes));
   report.frameMs = feeder.measure(length, Timing::Frame).medianMs(0);
@@ -77,6 +67,37 @@ void bench(const ChainOptions& chain, const BenchOptions& options) {
   const BenchInput still = makeBenchInput(subject.stream().format, BenchScene::LitAndStill);
   report.stillFrameMs =
       Feeder(pipeline, still, subject.stream().fps).measureSettled(length, Timing::Frame).medianMs(0);
+  return report;
+}
+
+}  // namespace
+
+void bench(const ChainOptions& chain, const BenchOptions& options) {
+  const BenchSubject subject(chain, options.flow);
+  const std::optional<BenchSubject> night = subject.atNight();
+  const compute::DeviceRequest request = config::makeDeviceRequest(subject.config().compute);
+  const Plan plan = subject.plan();
+  if (options.kernelFolder)
+    return writeKernels(plan, *options.kernelFolder);
+  const std::shared_ptr<compute::Device> device = compute::openDevice(request);
+  const auto lengthOr = [&](Length usual) { return options.frames ? Length{*options.frames} : usual; };
+
+  std::vector<TunedPass> tuned;
+  if (options.autotune) {
+    tuned = autotune(device, subject, lengthOr(kTrial));
+    if (night && night->topology() != subject.topology())
+      std::ranges::move(autotune(device, *night, lengthOr(kTrial)), std::back_inserter(tuned));
+  }
+
+  BenchReport report = measure(device, subject, lengthOr(kMeasurement));
+  // Dusk is dark too, so either may be the worst case. A well-lit scene has day's settings.
+  if (night) {
+    BenchReport dark = measure(device, *night, lengthOr(kMeasurement));
+    dark.stillFrameMs = report.stillFrameMs;
+    dark.isNight = true;
+    report = std::ranges::max(report, dark, {}, &BenchReport::latencyMs);
+  }
+  report.tuned = std::move(tuned);
   fmt::print("{}", options.json ? toJson(report) : toText(report));
 }
 

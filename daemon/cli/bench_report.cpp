@@ -63,11 +63,11 @@ std::string toText(const BenchReport& report) {
   return (report.tuned.empty() ? "" : tuningText(report.tuned)) + timingsText(report.timings) +
          fmt::format(
              "device time:   {}, with the passes launched together\n"
-             "well lit:      {}, when nothing moves; all else is for a dark scene that moves\n"
+             "well lit:      {}, when nothing moves; all else is for a dark scene that moves{}\n"
              "host to host:  {:.3f} ms for one frame, and {:.1f} frames a second when they overlap\n"
              "verdict:       {}\n",
-             frameText(report.frameMs), frameText(report.stillFrameMs), report.latencyMs, report.fps,
-             verdict(report));
+             frameText(report.frameMs), frameText(report.stillFrameMs),
+             report.isNight ? ", with night's settings" : "", report.latencyMs, report.fps, verdict(report));
 }
 
 std::string toJson(const BenchReport& report) {
@@ -89,6 +89,7 @@ std::string toJson(const BenchReport& report) {
                    {"device_bytes", timings.deviceBytes},
                    {"latency_ms", report.latencyMs},
                    {"fps", report.fps},
+                   {"night", report.isNight},
                    {"source_fps", report.sourceFps.value()},
                    {"holds_rate", report.holdsRate()}};
   for (const TunedPass& pass : report.tuned)

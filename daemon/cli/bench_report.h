@@ -24,6 +24,7 @@ struct BenchReport {
   double stillFrameMs = 0;
   double latencyMs = 0;  ///< Host to host, for one frame alone.
   double fps = 0;        ///< Host to host, with frames overlapping.
+  bool isNight = false;  ///< The camera switches between day and night, and night is the slower.
 
   /// Latency over the frame period. `run` finishes each frame before it takes the next.
   double load() const { return latencyMs / 1000 * sourceFps.value(); }

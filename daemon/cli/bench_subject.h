@@ -1,7 +1,10 @@
 #pragma once
 
+#include <optional>
+
 #include "daemon/cli/bench_input.h"
 #include "daemon/cli/options.h"
+#include "daemon/settings/setup.h"
 #include "daemon/sources/source.h"
 #include "isp/pipeline/plan.h"
 
@@ -16,16 +19,19 @@ public:
   const config::Config& config() const { return config_; }
   const StreamInfo& stream() const { return stream_; }
   const BenchInput& input() const { return input_; }
-  Plan plan() const { return flow_ ? planFlow() : planOutputs(); }
+  Plan plan() const { return setup_ ? planOutputs() : planFlow(); }
+  Topology topology() const { return setup_ ? setup_->topology : Topology{}; }
+  /// The same with night's settings, if the camera switches to them by itself.
+  std::optional<BenchSubject> atNight() const;
 
 private:
   Plan planFlow() const;
   Plan planOutputs() const;
 
-  bool flow_;
   config::Config config_;
   StreamInfo stream_;
   BenchInput input_;
+  std::optional<Setup> setup_;  ///< Nothing for dense flow.
 };
 
 }  // namespace ispd::cli

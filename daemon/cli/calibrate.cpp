@@ -129,7 +129,7 @@ void calibrate(const CalibrateOptions& options, const ChainOptions& chain) {
   const CalibrateRequest request(options);
   config::Config config = makeConfig(options, chain);
   const config::Setting* input = config.source.find("path");
-  refuseOverlaps(input ? std::vector{input->value} : std::vector<std::string>{}, config.files,
+  refuseOverlaps(input ? std::vector{input->value} : std::vector<std::string>{}, config.filesWithTuning(),
                  {{"path", options.output, "--output"},
                   {"path", unitDataPath(options.output), "--output"},
                   {"path", request.report, "--report"}});

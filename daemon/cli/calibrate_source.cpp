@@ -5,6 +5,8 @@
 #include "daemon/settings/day_night_section.h"
 #include "daemon/settings/factory.h"
 #include "daemon/settings/privacy.h"
+#include "daemon/settings/setup.h"
+#include "isp/base/log.h"
 
 namespace ispd::cli {
 
@@ -22,6 +24,14 @@ CalibrationSource::CalibrationSource(const config::Config& config, std::unique_p
   if (live_)
     nightHardware_.emplace(DayNightSection::from(config.dayNight).wiring, NightHardware::State{},
                            requestGpioLine);
+  const FocusSettings focus = makeFocusSettings(config.focus);
+  if (source_->autofocus())
+    feed_.setFocus(focus);
+  else if (stream_.lensPosition && focus.position)
+    source_->moveLens(*focus.position);
+  else if (stream_.lensPosition)
+    log::info("the lens stays at {:.2f}; if a chart is blurred there, set focus.position",
+              *stream_.lensPosition);
 }
 
 void CalibrationSource::applyMasks(const config::Section& privacy) {

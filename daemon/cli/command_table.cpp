@@ -205,7 +205,7 @@ Command CommandTable::benchCommand() {
       {{"-c,--config", "FILE", "Measure this configuration's source, chain and sinks",
         into(chain_.configPath)},
        flag("--autotune", "Try launch configurations, and keep the fastest for later runs", bench_.autotune),
-       frames("Measure this many frames, not about a second's worth", bench_.frames),
+       frames("Time this many frames for each figure, not 0.3 s of them", bench_.frames),
        flag("--json", "Print JSON", bench_.json),
        flag("--flow", "Measure dense flow alone, at full resolution", bench_.flow),
        {"--write-kernels", "FOLDER", "Write each pass's source for offline compilers instead",

@@ -20,8 +20,10 @@ using Json = nlohmann::json;
 
 /// About a second of frames, for a disk that pauses.
 constexpr size_t kRecordingQueue = 32;
-/// Time for AE to converge on a camera that has just started.
+/// A camera that has just started needs time, and a number of frames, for AE and for the day or the night.
 constexpr auto kSettlingTime = 1500ms;
+constexpr uint64_t kSettlingFrames = 45;
+constexpr auto kLongestSettling = 6s;
 
 /// Returns nothing after a stop signal. Waits longer for kernels to compile than for a camera to appear.
 std::optional<Snapshot> nextFrame(ControlClient& client) {
@@ -48,6 +50,20 @@ const FrameCopy& frameOf(const Snapshot& snapshot) {
   if (!view)
     throw Error("ispd sent a frame with no pixels");
   return *view;
+}
+
+Snapshot settledFrame(ControlClient& client) {
+  Snapshot snapshot = firstFrame(client);
+  const uint64_t first = frameOf(snapshot).metadata.sequence;
+  const Clock::time_point start = Clock::now();
+  const auto isSettled = [&] {
+    const Clock::duration waited = Clock::now() - start;
+    const uint64_t frames = frameOf(snapshot).metadata.sequence - first;
+    return waited >= kLongestSettling || (waited >= kSettlingTime && frames >= kSettlingFrames);
+  };
+  while (!isSettled())
+    snapshot = firstFrame(client);
+  return snapshot;
 }
 
 void refuseFileInUse(ControlClient& client, const std::string& path) {
@@ -90,9 +106,7 @@ void takeSnapshot(ControlClient& client, const CtlOptions& options) {
 
   const bool wasStreaming = client.request({{"command", "status"}}).at("state") == "streaming";
   client.watch({{raw ? View::Raw : View::After}});
-  Snapshot snapshot = firstFrame(client);
-  for (const auto settled = Clock::now() + kSettlingTime; !wasStreaming && Clock::now() < settled;)
-    snapshot = firstFrame(client);
+  Snapshot snapshot = wasStreaming ? firstFrame(client) : settledFrame(client);
   if (raw) {
     applyChosenMatrix(client.request({{"command", "describe"}}).at("sections"), snapshot.stream.sensor);
     writeDng(path, snapshot);
@@ -108,7 +122,8 @@ void record(ControlClient& client, const CtlOptions& options) {
   client.watch({{View::Raw}, kRecordingQueue, true});
   std::optional<Snapshot> snapshot = firstFrame(client);
   const FrameFormat format = snapshot->stream.format;
-  RecordingWriter writer(path, snapshot->stream, sectionsForReplay(client));
+  const Json sections = sectionsForReplay(client);
+  RecordingWriter writer(path, snapshot->stream, sections);
 
   Progress progress(options.frames, !options.quiet);
   uint64_t frames = 0;
@@ -146,6 +161,12 @@ void record(ControlClient& client, const CtlOptions& options) {
   if (!failure.empty())
     throw Error("{} ends early, after {} frames: {}", path, frames, failure);
   log::info("recorded {} frames in {}", frames, path);
+  try {
+    if (!replayAlike(sections, sectionsForReplay(client)))
+      log::warning("the settings have changed meanwhile, and a replay has those of the first frame");
+  } catch (const Error& error) {
+    log::debug("the recording is whole, but ispd has gone: {}", error.what());
+  }
 }
 
 }  // namespace ispd::cli

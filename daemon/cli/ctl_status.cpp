@@ -138,7 +138,8 @@ std::string statusMetrics(const Json& status) {
   metrics.single("frames_per_second", "The recent frame rate.", number(status, "fps"));
   metrics.single("latency_seconds", "From a frame's arrival to handing it to the sinks.",
                  number(status, "latency_ms") / 1000);
-  metrics.single("readers", "Loopbacks and pipes that are being read.", number(status, "readers"));
+  metrics.single("readers", "Loopbacks, shared sinks and pipes that are being read.",
+                 number(status, "readers"));
   metrics.single("exposure_seconds", "The exposure time; 0 if unknown.",
                  number(status, "exposure_ms") / 1000);
   metrics.single("analogue_gain", "The sensor's gain.", number(status, "analogue_gain"));

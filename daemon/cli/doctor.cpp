@@ -1,8 +1,13 @@
+#include <filesystem>
+#include <fstream>
+
 #include "daemon/cli/commands.h"
+#include "daemon/cli/run_layers.h"
 #include "daemon/config/loader.h"
 #include "daemon/doctor/bug_report.h"
 #include "daemon/doctor/checks.h"
 #include "daemon/files/output_file.h"
+#include "daemon/files/paths.h"
 #include "daemon/settings/factory.h"
 #include "daemon/settings/job.h"
 #include "isp/base/log.h"
@@ -18,6 +23,7 @@ constexpr std::chrono::seconds kDevicePatience{60};
 /// A small board takes minutes to compile the kernels.
 constexpr std::chrono::minutes kChainPatience{20};
 constexpr const char* kSeeKernelLog = "see what dmesg says";
+constexpr std::string_view kFirstHeading = "# Versions";
 
 /// Each line printable, after `indent`.
 std::string printableLines(std::string_view text, std::string_view indent = "") {
@@ -85,49 +91,59 @@ config::Config configurationOfDevices(Findings& findings) {
   return config;
 }
 
-void examine(const config::Config& config, bool needsSource, Findings& findings) {
+void examine(const config::Config& config, bool fromFile, Findings& findings) {
+  const auto tryAlone = [&](const std::string& subject, const std::function<Finding()>& run) {
+    findings.add(subject, doctor::isolate({run, kDevicePatience, kSeeKernelLog}));
+  };
+  if (fromFile)
+    tryAlone("configuration", [&] { return doctor::checkConfiguration(config); });
   // What a check logs is shown only once it has ended.
   log::info("trying the chain; the first time, its kernels can take minutes to compile");
   findings.add(
       "chain",
       doctor::isolate({[&] { return doctor::checkChain(config.compute); }, kChainPatience,
                        "update the GPU's driver, or name another of 'ispd devices' in compute.device"}));
-  const auto tryDevice = [&](const std::string& subject, const std::function<Finding()>& run) {
-    findings.add(subject, doctor::isolate({run, kDevicePatience, kSeeKernelLog}));
-  };
   if (doctor::serviceIsRunning())
-    tryDevice("running ispd", doctor::checkService);
-  if (needsSource || !config.source.type.empty()) {
-    tryDevice(std::string(trim("source " + config.source.type)),
-              [&] { return doctor::checkSource(config, doctor::serviceIsRunning()); });
+    tryAlone("running ispd", doctor::checkService);
+  if (fromFile || !config.source.type.empty()) {
+    tryAlone(std::string(trim("source " + config.source.type)),
+             [&] { return doctor::checkSource(config, doctor::serviceIsRunning()); });
   }
   for (const config::Section& sink : config.sinks)
-    tryDevice("sink " + sink.label(),
-              [&] { return doctor::checkSink(config, sink, doctor::serviceIsRunning()); });
+    tryAlone("sink " + sink.label(),
+             [&] { return doctor::checkSink(config, sink, doctor::serviceIsRunning()); });
 }
 
 std::string bugReport(const config::Config& config, const Findings& findings) {
   const auto textOf = [](const Finding& finding) { return finding.printed + finding.logged + finding.text; };
   const std::string text = fmt::format(
-      "# Versions\n\nispd:   {}\n{}\n# Findings\n\n{}\n# Settings\n\n{}\n# Devices\n\n{}\n# Media "
+      "{}\n\nispd:   {}\n{}\n# Findings\n\n{}\n# Settings\n\n{}\n# Devices\n\n{}\n# Media "
       "graphs\n\n{}",
-      ISPD_VERSION, doctor::describeSystem(), findings.text(), doctor::describeSettings(config),
-      textOf(printedBy([] { devices({}); })),
+      kFirstHeading, ISPD_VERSION, doctor::describeSystem(), findings.text(),
+      doctor::describeSettings(config), textOf(printedBy([] { devices({}); })),
       textOf(printedBy([] { fmt::print("{}", doctor::describeMediaGraphs()); })));
   return printableLines(doctor::withoutSerialNumbers(text, doctor::serialNumbers()));
 }
 
 void refuseToOverwrite(const config::Config& config, const std::string& report) {
-  std::vector<std::string> files = config.files;
-  if (config.sensor)
-    files.push_back(config.sensor->value);
   const config::Setting* input = config.source.find("path");
   const config::Setting output{"path", report, "--output"};
-  refuseOverlaps(input ? std::vector{input->value} : std::vector<std::string>{}, files, {output});
+  refuseOverlaps(input ? std::vector{input->value} : std::vector<std::string>{}, config.filesWithTuning(),
+                 {output});
   for (const config::Section& sink : config.sinks) {
     if (const config::Setting* path = sink.find("path"))
       refuseOverlaps({}, {}, {*path, output});
   }
+  // A faulty configuration does not tell all the files that it uses, such as a lens's calibration.
+  std::error_code absent;
+  if (!std::filesystem::is_regular_file(report, absent) || namesDescriptor(report) ||
+      std::filesystem::is_empty(report, absent))
+    return;
+  std::string start(kFirstHeading.size(), '\0');
+  std::ifstream(report).read(start.data(), std::ssize(start));
+  if (start != kFirstHeading)
+    throw InputError("--output: writing {} would overwrite a file that is no report; choose another path",
+                     report);
 }
 
 }  // namespace
@@ -136,6 +152,13 @@ void diagnose(const DoctorOptions& options, const ChainOptions& chain) {
   Findings findings;
   config::Config config = chain.configPath ? chain.loadFiles() : configurationOfDevices(findings);
   chain.applyTo(config);
+  try {
+    if (chain.configPath)
+      config = readLayers(chain).merged();
+  } catch (const InputError& error) {
+    findings.add("saved tuning", {Finding::Verdict::Fails, error.what()});
+    config.savedTuning = SavedTuning::forConfiguration(chain.configPath.value_or("")).path();
+  }
   // Bad usage is no finding.
   config::makeDeviceRequest(config.compute);
   std::optional<OutputFile> report;

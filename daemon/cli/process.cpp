@@ -9,11 +9,7 @@
 namespace ispd::cli {
 
 void process(const ProcessOptions& files, const ChainOptions& chain, const StreamOptions& options) {
-  const config::Config recorded = recordedConfig(files.input);
-  config::Config config = chain.configPath || chain.stages ? chain.loadFiles() : recorded;
-  // With any chain, what was blanked in a recording must not be metered.
-  if (!config.privacy.find("masks"))
-    config.privacy = recorded.privacy;
+  config::Config config = chain.configPath || chain.stages ? chain.loadFiles() : recordedConfig(files.input);
   if (chain.configPath)
     takeSavedMasks(config, SavedTuning::forConfiguration(*chain.configPath));
   readFromFile(config, files.input);

@@ -45,8 +45,10 @@ bool isStageType(std::string_view name) {
                                 std::vector<std::string> known = {}) {
   const std::string address = addressOf(setting);
   if (isStageType(address))
-    throw InputError("{}: {}: the chain has no '{}'; list it under 'stages:' or in --stages", setting.origin,
-                     setting.key, address);
+    throw InputError(
+        "{}: {}: the chain has no '{}'; leave the setting out, or list the stage under 'stages:' or in "
+        "--stages",
+        setting.origin, setting.key, address);
   // The service shows the second nlm as nlm_2.
   if (const size_t mark = address.rfind('_');
       mark != std::string::npos && isStageType(address.substr(0, mark)) &&
@@ -106,6 +108,13 @@ void warnIfLeftOff(const Section& stage) {
 }
 
 }  // namespace
+
+std::vector<std::string> Config::filesWithTuning() const {
+  std::vector<std::string> all = files;
+  if (!savedTuning.empty())
+    all.push_back(savedTuning);
+  return all;
+}
 
 bool Config::hasPartNamed(const std::string& name) const {
   return std::ranges::count(sinks, name, &Section::name) > 0 ||

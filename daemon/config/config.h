@@ -22,6 +22,7 @@ struct Config {
   std::vector<Section> sinks;
   std::optional<Setting> sensor;  ///< A name or a file.
   std::string liveProfile;  ///< Where a service keeps what it calibrates itself. Empty for other commands.
+  std::string savedTuning;  ///< The file that saved values or masks would come from, if any would.
   std::vector<std::string> files;  ///< Those that were read.
 
   /// What --stages lists.
@@ -33,6 +34,9 @@ struct Config {
   std::vector<Section*> fixedSections() {
     return {&compute, &exposure, &focus, &dayNight, &motion, &privacy, &source};
   }
+
+  /// `files`, and the saved tuning's.
+  std::vector<std::string> filesWithTuning() const;
 
   /// Whether a stage or a sink has this name. It keeps that address even if a later release has such a
   /// section.

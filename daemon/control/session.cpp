@@ -48,7 +48,7 @@ public:
       reply = execute(parseRequest(line));
       reply["ok"] = true;
     } catch (const Json::exception& error) {
-      reply = refusal(InputError("bad request: {}", error.what()));
+      reply = refusal(InputError("bad request: {}", reasonOf(error)));
     } catch (const std::exception& error) {
       reply = refusal(error);
     }

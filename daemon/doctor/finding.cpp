@@ -6,6 +6,8 @@
 
 #include <cerrno>
 #include <csignal>
+#include <cstdio>
+#include <cstdlib>
 #include <cstring>
 #include <optional>
 #include <thread>
@@ -77,7 +79,9 @@ Finding isolate(const Check& check) {
     dup2(logged.fd(), STDERR_FILENO);
     const Finding finding = runAndCatch(check);
     dprintf(result.fd(), "%s", finding.text.c_str());
-    std::exit(kFirstVerdictStatus + static_cast<int>(finding.verdict));
+    // At exit(), libcamera's tracing library would cancel threads that only the parent has, and may crash.
+    std::fflush(nullptr);
+    std::quick_exit(kFirstVerdictStatus + static_cast<int>(finding.verdict));
   }
 
   const std::optional<int> status = exitStatusWithin(child, check.patience);

@@ -92,6 +92,13 @@ bool pathIsStream(const config::Section& section) {
                   std::filesystem::is_other(path->value, absent));
 }
 
+std::unique_ptr<Source> harmlessSource(const config::Config& config) {
+  if (config.source.type.empty() || pathIsStream(config.source))
+    return nullptr;
+  std::unique_ptr<Source> source = config::makeSource(config.source, config.sensor);
+  return source->isCamera() ? nullptr : std::move(source);
+}
+
 Finding checkOpenSource(Source& source, const StreamInfo& stream) {
   source.start();
   FrameTaker frames(source, stream.format);

@@ -7,6 +7,7 @@
 
 #include "daemon/base/framing.h"
 #include "daemon/base/presentation.h"
+#include "isp/base/polygon.h"
 #include "isp/image/frame.h"
 #include "isp/image/sensor_profile.h"
 
@@ -31,6 +32,7 @@ struct FileInfo {
   Presentation presentation;
   bool matrixIsGuessed = false;
   std::optional<Framing> framing;
+  Polygons blanked;
 };
 
 /// The frames of one file or pipe, of which there is at least one. Bad contents throw InputError.

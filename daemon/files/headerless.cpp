@@ -26,11 +26,7 @@ public:
   HeaderlessReader(InputFile file, const FrameFormat& format, int offset)
       : file_(std::move(file)), stored_(format) {
     validateFormatOf(file_.name(), format);
-    info_.format = format;
-    if (const PixelFormat& pixel = format.pixel; pixel.isOnlyInFiles()) {
-      info_.format.pixel = *unpackedRawFormat(pixel.model, pixel.order, pixel.bits);
-      info_.format.stride = 0;
-    }
+    info_.format = formatAsRead(format);
     file_.skip(offset, "the header that --offset gives");
     if (file_.atEnd())
       throw InputError("{} ends at --offset {}, and holds no frames", file_.name(), offset);

@@ -25,11 +25,9 @@ Json valuesOf(const Json& section) {
   return values;
 }
 
-Json headerOf(const StreamInfo& stream, const Json& sections) {
-  Json header{{"stream", toJson(stream)},
-              {"stages", Json::array()},
-              {"motion", Json::object()},
-              {"exposure", Json::object()}};
+/// All of the header but the stream.
+Json settingsOf(const Json& sections) {
+  Json header{{"stages", Json::array()}, {"motion", Json::object()}, {"exposure", Json::object()}};
   for (const Json& section : sections) {
     const std::string name = section.at("name");
     if (section.at("kind") == "stage")
@@ -47,7 +45,7 @@ auto readingFrom(const InputFile& file, Read read) {
   try {
     return config::withOrigin(file.name(), read);
   } catch (const Json::exception& error) {
-    throw InputError("{} is damaged: {}", file.name(), error.what());
+    throw InputError("{} is damaged: {}", file.name(), reasonOf(error));
   }
 }
 
@@ -68,13 +66,20 @@ Json readHeader(InputFile& file) {
   return fromLine(readHeaderLine(file));
 }
 
+FileInfo infoOf(const Json& header) {
+  const StreamInfo stream = streamFromJson(header.at("stream"));
+  return {.format = stream.format,
+          .fps = stream.fps,
+          .sensor = stream.sensor,
+          .blanked = unionOf(stream.blanked,
+                             parsePolygons(header.value("privacy", Json::object()).value("masks", "[]")))};
+}
+
 class RecordingReader : public FrameReader {
 public:
   explicit RecordingReader(InputFile file) : file_(std::move(file)) {
-    const StreamInfo stream =
-        readingFrom(file_, [&] { return streamFromJson(readHeader(file_).at("stream")); });
-    info_ = {stream.format, stream.fps, stream.sensor};
-    const size_t frameBytes = kFrameLineBytes + stream.format.byteSize();
+    info_ = readingFrom(file_, [&] { return infoOf(readHeader(file_)); });
+    const size_t frameBytes = kFrameLineBytes + info_.format.byteSize();
     file_.expect(frameBytes, "frame 0");
     if (const std::optional<uint64_t> length = file_.remaining())
       info_.frameCount = *length / frameBytes;
@@ -107,7 +112,9 @@ private:
 
 RecordingWriter::RecordingWriter(const std::string& path, const StreamInfo& stream, const Json& sections)
     : file_(path), format_(stream.format) {
-  file_.write(fmt::format("{}{}\n{}\n", kRecordingMagic, kVersion, toLine(headerOf(stream, sections))));
+  Json header = settingsOf(sections);
+  header["stream"] = toJson(stream);
+  file_.write(fmt::format("{}{}\n{}\n", kRecordingMagic, kVersion, toLine(header)));
 }
 
 void RecordingWriter::add(const FrameView& frame) {
@@ -124,6 +131,10 @@ void RecordingWriter::finish() {
   if (empty_)
     throw Error("no frame came, so {} was not written", file_.name());
   file_.commit();
+}
+
+bool replayAlike(const Json& sections, const Json& others) {
+  return settingsOf(sections) == settingsOf(others);
 }
 
 std::unique_ptr<FrameReader> makeRecordingReader(InputFile file) {
@@ -148,8 +159,6 @@ config::Config recordedConfig(const std::string& path) {
     fill(config.motion, header.at("motion"));
     fill(config.exposure, header.at("exposure"));
     fill(config.dayNight, header.value("day_night", Json::object()));
-    // The frames are already masked, but a replay must not meter the black.
-    fill(config.privacy, header.value("privacy", Json::object()));
     std::vector<config::Section>& stages = config.stages.emplace();
     if (header.at("stages").size() > config::kLongestList)
       throw InputError("too many stages; the limit is {}", config::kLongestList);

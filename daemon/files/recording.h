@@ -31,6 +31,9 @@ private:
   bool empty_ = true;
 };
 
+/// Whether two lists of sections agree in all that a recording keeps.
+bool replayAlike(const nlohmann::json& sections, const nlohmann::json& others);
+
 std::unique_ptr<FrameReader> makeRecordingReader(InputFile file);
 
 /// The chain, motion and metering of a recording. For any other file, or a pipe, an empty configuration.

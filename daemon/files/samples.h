@@ -44,4 +44,13 @@ inline const PixelFormat* unpackedRawFormat(ColorModel model, BayerOrder order, 
   return nullptr;
 }
 
+/// A file's frames as its reader gives them. Layouts that no kernel reads come out unpacked.
+inline FrameFormat formatAsRead(FrameFormat format) {
+  if (const PixelFormat& pixel = format.pixel; pixel.isOnlyInFiles()) {
+    format.pixel = *unpackedRawFormat(pixel.model, pixel.order, pixel.bits);
+    format.stride = 0;
+  }
+  return format;
+}
+
 }  // namespace ispd

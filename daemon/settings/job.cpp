@@ -18,12 +18,12 @@ using config::Setting;
 using config::withOrigin;
 
 PlannedChain planStages(const config::Config& config, const FrameFormat& input, const SensorProfile& sensor,
-                        LensFiles lenses = {}) {
+                        LensFiles lenses, const Polygons& blanked) {
   std::vector<config::Section> stages = config.chain(defaultStages(input));
   const std::string configuration = config.files.empty() ? "" : config.files.front();
-  Plan plan(input, sensor, config::makeChain(stages, lenses, configuration),
-            {.motion = config::makeMotionSettings(config.motion),
-             .masks = PrivacySettings::of(config.privacy).masks});
+  Plan plan(
+      input, sensor, config::makeChain(stages, lenses, configuration),
+      {.motion = config::makeMotionSettings(config.motion), .masks = masksOver(config.privacy, blanked)});
   return {std::move(stages), std::move(plan), std::move(lenses), configuration};
 }
 
@@ -68,16 +68,16 @@ void refuseOverlaps(const std::vector<std::string>& inputs, const std::vector<st
 
 PlannedChain planChain(const config::Config& config, const StreamInfo& stream) {
   checkMasksFit(config.privacy, stream);
-  return planChain(config, stream.format, configuredProfile(config, stream));
+  return planChain(config, stream.format, configuredProfile(config, stream), {}, stream.blanked);
 }
 
 PlannedChain planChain(const config::Config& config, const FrameFormat& input, const SensorProfile& sensor,
-                       const LensFiles& lenses) {
+                       const LensFiles& lenses, const Polygons& blanked) {
   return blamingSavedValues(
-      config, [&](const config::Config& tried) { return planStages(tried, input, sensor, lenses); });
+      config, [&](const config::Config& tried) { return planStages(tried, input, sensor, lenses, blanked); });
 }
 
-Job prepareJob(const config::Config& config, const std::vector<Setting>& otherOutputs) {
+Job prepareJob(const config::Config& config, const std::vector<Setting>& otherOutputs, SourceUse use) {
   if (config.source.type.empty())
     throw InputError("{}: 'source' is missing; add one, such as 'source: {{type: simulated}}'",
                      config.files.at(0));
@@ -93,7 +93,7 @@ Job prepareJob(const config::Config& config, const std::vector<Setting>& otherOu
   }
   paths.insert(paths.end(), otherOutputs.begin(), otherOutputs.end());
   const Setting* input = config.source.find("path");
-  std::vector<std::string> configurations = config.files;
+  std::vector<std::string> configurations = config.filesWithTuning();
   for (std::string& path : profileFilesOf(config))
     configurations.push_back(std::move(path));
   refuseOverlaps(input ? std::vector{input->value} : std::vector<std::string>{}, configurations, paths);
@@ -101,7 +101,10 @@ Job prepareJob(const config::Config& config, const std::vector<Setting>& otherOu
   StreamInfo stream;
   std::string absence;
   try {
-    stream = withOrigin(config.source.origin, [&] { return source->open(); });
+    if (use == SourceUse::Open)
+      stream = withOrigin(config.source.origin, [&] { return source->open(); });
+    else
+      source.reset();
   } catch (const InputError&) {
     throw;
   } catch (const Error& error) {
@@ -109,14 +112,15 @@ Job prepareJob(const config::Config& config, const std::vector<Setting>& otherOu
       throw;
     source.reset();
     absence = error.what();
-    stream = withOrigin(config.source.origin, [&] { return standInStream(config); });
   }
+  if (!source)
+    stream = withOrigin(config.source.origin, [&] { return standInStream(config); });
 
   checkMasksFit(config.privacy, stream);
   const SensorProfile sensor = configuredProfile(config, stream);
   PictureInfo picture;
   PlannedChain chain = blamingSavedValues(config, [&](const config::Config& tried) {
-    PlannedChain planned = planStages(tried, stream.format, sensor);
+    PlannedChain planned = planStages(tried, stream.format, sensor, {}, stream.blanked);
     for (const auto& [name, lens] : planned.lenses) {
       if (!lens.path.empty())
         refuseOverlaps({}, {lens.path}, paths);

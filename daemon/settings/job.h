@@ -32,16 +32,16 @@ struct PlannedChain {
 
 /// The configuration's chain for a stream, with no outputs yet. Throws InputError.
 PlannedChain planChain(const config::Config& config, const StreamInfo& stream);
-/// Files that are among `lenses` are not read again.
+/// Files that are among `lenses` are not read again. `blanked` is as in StreamInfo.
 PlannedChain planChain(const config::Config& config, const FrameFormat& input, const SensorProfile& sensor,
-                       const LensFiles& lenses = {});
+                       const LensFiles& lenses = {}, const Polygons& blanked = {});
 
 /// A configuration that has passed every check: the source is open, and nothing has been written.
 struct Job {
   config::Config config;
   compute::DeviceRequest device;
   ExposureSettings exposure;
-  /// Null for a camera that could not be opened. Then `absence` says why, and the stream is a stand-in.
+  /// Null if the stream is a stand-in. For a camera that could not be opened, `absence` says why.
   std::unique_ptr<Source> source;
   std::string absence;
   StreamInfo stream;
@@ -51,8 +51,11 @@ struct Job {
   std::vector<Output> outputs;
 };
 
+enum class SourceUse { Open, StandIn };
+
 /// Needs no compute device. Throws InputError, also if a sink's path or one of `otherOutputs` overlaps the
 /// input, the configuration or another output.
-Job prepareJob(const config::Config& config, const std::vector<config::Setting>& otherOutputs = {});
+Job prepareJob(const config::Config& config, const std::vector<config::Setting>& otherOutputs = {},
+               SourceUse use = SourceUse::Open);
 
 }  // namespace ispd

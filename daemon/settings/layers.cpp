@@ -11,6 +11,7 @@ void Layers::read() {
 
 config::Config Layers::merged() const {
   config::Config config = files;
+  config.savedTuning = store.path();
   for (const config::Setting& setting : saved)
     config.set(setting);
   applyCommandLine(config);

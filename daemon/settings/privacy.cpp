@@ -32,10 +32,15 @@ void checkMasksFit(const config::Section& privacy, const StreamInfo& stream) {
 }
 
 void takeSavedMasks(config::Config& config, const SavedTuning& saved) {
+  config.savedTuning = saved.path();
   for (const config::Setting& setting : saved.read()) {
     if (!setting.mayBeLeftOut())
       config.set(setting);
   }
+}
+
+Polygons masksOver(const config::Section& privacy, const Polygons& blanked) {
+  return unionOf(PrivacySettings::of(privacy).masks, blanked);
 }
 
 SavedTuning::Settings masksToKeep(const SavedTuning::Settings& saved, const config::Config& files) {
@@ -43,9 +48,7 @@ SavedTuning::Settings masksToKeep(const SavedTuning::Settings& saved, const conf
   if (savedMasks == saved.end())
     return {};
   const Polygons configured = PrivacySettings::of(files.privacy).masks;
-  Polygons masks = configured;
-  std::ranges::copy_if(parsePolygons(savedMasks->value), std::back_inserter(masks),
-                       [&](const Polygon& mask) { return std::ranges::count(configured, mask) == 0; });
+  const Polygons masks = unionOf(configured, parsePolygons(savedMasks->value));
   if (masks == configured)
     return {};
   SavedTuning::Settings kept{*savedMasks};

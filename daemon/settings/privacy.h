@@ -23,6 +23,9 @@ void checkMasksFit(const config::Section& privacy, const StreamInfo& stream);
 /// For a command that otherwise leaves saved tuning aside.
 void takeSavedMasks(config::Config& config, const SavedTuning& saved);
 
+/// The section's masks and those that a recording was made with, whose black must not be metered either.
+Polygons masksOver(const config::Section& privacy, const Polygons& blanked);
+
 /// What stays of the saved tuning when the rest goes back to the files: its masks, on top of theirs.
 SavedTuning::Settings masksToKeep(const SavedTuning::Settings& saved, const config::Config& files);
 

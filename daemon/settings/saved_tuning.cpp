@@ -24,6 +24,21 @@ namespace fs = std::filesystem;
 constexpr std::string_view kHeading = "# Written by 'ispd ctl save'.\nversion: 1\nset:\n";
 constexpr const char* kPrevious = ".previous";
 
+std::string textOf(const SavedTuning::Settings& settings) {
+  std::string text(kHeading);
+  for (const config::Setting& setting : settings)
+    text += fmt::format("  {}: {}\n", config::quote(setting.key), config::quote(setting.value));
+  return text;
+}
+
+/// In a file that is just as ispd would write it, a '#' after the heading is part of a value.
+bool mayHoldComments(const SavedTuning& file, const std::string& text) try {
+  return text.find('#', text.starts_with(kHeading) ? kHeading.size() : 0) != std::string::npos &&
+         text != textOf(file.read());
+} catch (const InputError&) {
+  return true;
+}
+
 /// A new name is safe only once its folder is on the disk too.
 void syncFolderOf(const std::string& path) {
   const UniqueFd folder(open(fs::path(path).parent_path().c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
@@ -87,10 +102,7 @@ SavedTuning::Settings SavedTuning::readPrevious() const {
 void SavedTuning::write(const Settings& settings) const {
   if (path_.empty())
     throw Error("there is no state folder to save in; set HOME or XDG_STATE_HOME");
-  std::string text(kHeading);
-  for (const config::Setting& setting : settings)
-    text += fmt::format("  {}: {}\n", config::quote(setting.key), config::quote(setting.value));
-
+  const std::string text = textOf(settings);
   std::ifstream file(path_);
   const std::string old =
       file ? std::string(std::istreambuf_iterator<char>(file), {}) : std::string(kHeading);
@@ -107,7 +119,7 @@ void SavedTuning::write(const Settings& settings) const {
   previous.sync();
   present.sync();
   // Comments are not written again, and the next save would take them from the undo too.
-  if (old.find('#', old.starts_with(kHeading) ? kHeading.size() : 0) != std::string::npos)
+  if (mayHoldComments(*this, old))
     copyToNextVersion(path_);
   previous.commit();
   present.commit();

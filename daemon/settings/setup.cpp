@@ -56,7 +56,7 @@ SectionState stateOfPart(const Section& section, const char* kind, std::unique_p
   return stateOf(section, kind, holder, params);
 }
 
-std::vector<SectionState> statesOf(const config::Config& config, const std::vector<Section>& stages) {
+std::vector<SectionState> statesWith(const config::Config& config, const std::vector<Section>& stages) {
   std::vector<SectionState> states{stateOfFixed<ExposureSettings>(config.exposure),
                                    stateOfFixed<FocusSettings>(config.focus)};
   const auto dayNight = std::make_shared<DayNightSection>(DayNightSection::blankFor(config.dayNight));
@@ -165,6 +165,16 @@ const SectionState* findSection(const std::vector<SectionState>& sections, std::
   return std::ranges::count_if(sections, ofType) == 1 ? &*std::ranges::find_if(sections, ofType) : nullptr;
 }
 
+const SectionState::Value* findValue(const std::vector<SectionState>& sections, std::string_view key) {
+  const size_t dot = key.find('.');
+  const SectionState* section = findSection(sections, key.substr(0, dot));
+  return section ? section->find(key.substr(dot + 1)) : nullptr;
+}
+
+std::vector<SectionState> statesOf(const config::Config& config, const FrameFormat& input) {
+  return statesWith(config, config.chain(defaultStages(input)));
+}
+
 Setup Setup::make(const config::Config& config, StreamInfo stream, int sensorVersion) {
   stream.sensor = configuredProfile(config, stream);
   return Setup{.stream = std::move(stream), .topology = {.sensorVersion = sensorVersion}}.with(config);
@@ -192,18 +202,21 @@ Setup Setup::withoutNight(const config::Config& other) const {
               .focus = makeFocusSettings(other.focus),
               .dayNight = DayNightSection::from(other.dayNight)};
   checkMasksFit(other.privacy, stream);
-  setup.masks = PrivacySettings::of(other.privacy).masks;
+  setup.masks = masksOver(other.privacy, stream.blanked);
   setup.topology.lenses = topology.lenses;
   PlannedChain chain = setup.plan();
-  setup.sections = statesOf(other, chain.stages);
+  setup.sections = statesWith(other, chain.stages);
   setup.picture = chain.plan.picture();
   setup.savedValues = savedValuesOf(setup.sections);
   setup.topology = {stream.format, stream.sensorName, topology.sensorVersion, nodesOf(setup.sections)};
   setup.topology.lenses = chain.lenses;
   // Passes that lead to no output would be pruned.
   chain.plan.addOutput({{PixelFormat::named("RGB24"), setup.picture.size}});
-  for (const PassSummary& pass : chain.plan.passes())
-    setup.topology.passes.push_back(pass.name);
+  const Graph graph = chain.plan.compile();
+  for (const Pass& pass : graph.passes) {
+    setup.topology.passes.push_back(summarise(pass).name);
+    setup.topology.constants.push_back(pass.defines);
+  }
   setup.onDemand = isOn(*findSection(setup.sections, "source"));
   if (setup.value("compute.shed_load")->param.get() == "true")
     setup.presets = sheddingPresets(setup, chain);
@@ -218,7 +231,7 @@ Setup Setup::with(const Preset& preset) const {
 }
 
 PlannedChain Setup::plan() const {
-  PlannedChain chain = planChain(config, stream.format, stream.sensor, topology.lenses);
+  PlannedChain chain = planChain(config, stream.format, stream.sensor, topology.lenses, stream.blanked);
   if (stream.exposure && exposure.mode == ExposureSettings::Mode::Auto)
     chain.plan.useStatistics();
   if (stream.format.isRaw() && dayNight.switching.mode == DayNightSettings::Mode::Auto)
@@ -228,17 +241,13 @@ PlannedChain Setup::plan() const {
   return chain;
 }
 
-const SectionState::Value* Setup::value(std::string_view key) const {
-  const size_t dot = key.find('.');
-  const SectionState* section = findSection(sections, key.substr(0, dot));
-  return section ? section->find(key.substr(dot + 1)) : nullptr;
-}
-
 std::vector<std::string> Setup::restartsFrom(const Setup& running) const {
   std::vector<std::string> keys;
   const auto compare = [&](const SectionState& now, const SectionState& then) {
     if (now.type != then.type)
       keys.push_back(now.name + ".type");
+    else if (now.name != then.name)
+      keys.push_back(then.name + ".name");
     for (size_t i = 0; now.type == then.type && i < now.values.size(); ++i) {
       if (now.values[i].needsRestart && now.values[i].param.get() != then.values[i].param.get())
         keys.push_back(now.name + "." + now.values[i].param.name());

@@ -5,6 +5,7 @@
 #include "daemon/settings/day_night_section.h"
 #include "daemon/settings/job.h"
 #include "isp/control/focus.h"
+#include "isp/pipeline/graph.h"
 
 namespace ispd {
 
@@ -31,6 +32,11 @@ struct SectionState {
 /// The section of that name, or else the only stage or sink of that type, or else null.
 const SectionState* findSection(const std::vector<SectionState>& sections, std::string_view address);
 
+/// For "section.param". Null if there is none.
+const SectionState::Value* findValue(const std::vector<SectionState>& sections, std::string_view key);
+/// Throws InputError for a bad value, but the values need not suit each other or the input's size.
+std::vector<SectionState> statesOf(const config::Config& config, const FrameFormat& input);
+
 /// All that kernels and buffers are built around. Setups of one topology differ only in live values.
 struct Topology {
   /// A stage that runs, or the motion estimator.
@@ -48,6 +54,8 @@ struct Topology {
   std::vector<Node> nodes;
   /// A live value that becomes "auto" can add a pass that measures.
   std::vector<std::string> passes;
+  /// It can also change what a pass is compiled with, as `nlm.h` does the patch for chroma.
+  std::vector<Defines> constants;
   LensFiles lenses;
 
   bool operator==(const Topology&) const = default;
@@ -87,8 +95,7 @@ struct Setup {
   Setup with(const Preset& preset) const;
 
   PlannedChain plan() const;
-  /// For "section.param". Null if there is none.
-  const SectionState::Value* value(std::string_view key) const;
+  const SectionState::Value* value(std::string_view key) const { return findValue(sections, key); }
   /// The keys and sections that differ from `running`, and that only a restart can change.
   std::vector<std::string> restartsFrom(const Setup& running) const;
   /// The plan must be of this topology.

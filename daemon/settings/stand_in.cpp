@@ -1,5 +1,6 @@
 #include "daemon/settings/stand_in.h"
 
+#include "daemon/files/samples.h"
 #include "daemon/settings/job.h"
 #include "isp/base/text.h"
 
@@ -26,7 +27,8 @@ StreamInfo standInStream(const config::Config& config) {
     stream.fps = parseFraction(fps->value);
 
   const auto with = [&](const std::string& format, Size size) {
-    stream.format = {.pixel = PixelFormat::named(format), .size = size, .monoIsRaw = true};
+    const auto named = config.source.type == "file" ? PixelFormat::namedInFile : PixelFormat::named;
+    stream.format = formatAsRead({.pixel = named(format), .size = size, .monoIsRaw = true});
     return stream;
   };
   for (const Size size : sizes) {

@@ -71,8 +71,11 @@ public:
 
     const FileInfo& info = reader_->info();
     stored_ = info.format;
-    StreamInfo stream{
-        .format = stored_, .sensor = info.sensor, .presentation = info.presentation, .framing = info.framing};
+    StreamInfo stream{.format = stored_,
+                      .sensor = info.sensor,
+                      .presentation = info.presentation,
+                      .framing = info.framing,
+                      .blanked = info.blanked};
     stream.matrixIsGuessed = info.matrixIsGuessed && encoding_.matrix == EncodingChoice::MatrixChoice::Auto;
     stream.format.encoding = encoding_.over(stored_.encoding);
     stream.fps = fps_.value_or(info.fps.value_or(stream.fps));

@@ -45,6 +45,37 @@ LensFiles lensesOf(const Setup& setup) {
   return lenses;
 }
 
+/// Files for another capture size may be right, and yet not suit the stream that runs.
+Setup setupForReload(const config::Config& config, const StreamInfo& stream, const Setup& started,
+                     int sensorVersion) try {
+  return Setup::make(config, stream, sensorVersion);
+} catch (const InputError& error) {
+  const config::Setting* size = config.source.find("size");
+  const config::Setting* before = started.config.source.find("size");
+  if (!size || lowercase(size->value) == "auto" || (before && before->value == size->value))
+    throw;
+  // If they do not suit that size either, this says why.
+  StreamInfo resized = stream;
+  resized.format.size = config::withOrigin(size->origin, [&] { return parseSize(size->value); });
+  resized.format.stride = 0;
+  Setup::make(config, resized);
+  throw InputError("{}; the new source.size needs a restart, and until then the files must suit {}",
+                   error.what(), toString(stream.format.size));
+}
+
+/// The files may have a bad value that something hides. Then only their masks count, which a saved copy would
+/// pin.
+std::vector<SectionState> statesOfFiles(Layers layers, const Setup& now) try {
+  layers.saved = layers.live = {};
+  layers.applyCommandLine = [&](config::Config& config) { config.chosenStages = now.config.chosenStages; };
+  return statesOf(layers.merged(), now.stream.format);
+} catch (const InputError&) {
+  std::vector<SectionState> states =
+      statesOf({.privacy = layers.files.privacy, .source = now.config.source}, now.stream.format);
+  std::erase_if(states, [](const SectionState& state) { return state.type != "privacy"; });
+  return states;
+}
+
 }  // namespace
 
 Controller::Controller(Layers layers, const StreamInfo& stream, const Wakeup& loop)
@@ -118,7 +149,7 @@ Reloaded Controller::reload() try {
   if (config.source.type.empty())
     throw InputError("{}: 'source' is missing", config.files.at(0));
   // A profile's file may have changed too.
-  Setup plain = Setup::make(config, stream, now->topology.sensorVersion);
+  Setup plain = setupForReload(config, stream, *started_, now->topology.sensorVersion);
   plain.topology.sensorVersion +=
       config.sensor || now->config.sensor || toJson(plain.stream) != toJson(now->stream);
   std::copy_if(live.begin(), live.end(), std::back_inserter(layers.live),
@@ -145,10 +176,7 @@ Reloaded Controller::reload() try {
 std::string Controller::save() {
   const std::lock_guard lock(changing_);
   const std::shared_ptr<const Setup> now = current();
-  Layers bare = layers_;
-  bare.saved = bare.live = {};
-  bare.applyCommandLine = [&](config::Config& config) { config.chosenStages = now->config.chosenStages; };
-  const Setup base = now->with(bare.merged());
+  const std::vector<SectionState> base = statesOfFiles(layers_, *now);
 
   Layers layers = layers_;
   // Someone may have written to the file since it was read. What they wrote is checked, and stays.
@@ -157,17 +185,17 @@ std::string Controller::save() {
   for (const config::Setting& setting : layers.live)
     putSetting(layers.saved, setting);
   std::erase_if(layers.saved, [&](const config::Setting& setting) {
-    const SectionState::Value* value = base.value(setting.key);
+    const SectionState::Value* value = findValue(base, setting.key);
     return value && value->param.get() == setting.value;
   });
   layers.store.write(layers.saved);
   layers.saved = layers.store.read();
   // A change that overrides the command line stays live, since saved values rank below that.
   const Layers::Settings live = std::exchange(layers.live, {});
-  const Setup saved = now->with(layers.merged());
+  const std::vector<SectionState> saved = statesOf(layers.merged(), now->stream.format);
   std::copy_if(live.begin(), live.end(), std::back_inserter(layers.live),
                [&](const config::Setting& setting) {
-                 const SectionState::Value* value = saved.value(setting.key);
+                 const SectionState::Value* value = findValue(saved, setting.key);
                  return value && value->param.get() != setting.value;
                });
   commit(layers, now->with(layers.merged()));

@@ -180,7 +180,7 @@ bool Feed::waitForTurn() {
   if (Clock::now() < due_)
     return false;
   // Time that was lost is not made up with a burst.
-  due_ = std::max(due_ + period(), Clock::now());
+  due_ = (Clock::now() - due_ > period() ? Clock::now() : due_) + period();
   return true;
 }
 

@@ -24,7 +24,7 @@ struct ServiceStatus {
   uint64_t dropped = 0;  ///< Frames of the camera that were never processed.
   double fps = 0;
   double latencyMs = 0;  ///< From a frame's arrival to handing it to the sinks.
-  int readers = 0;       ///< Loopbacks that are being read.
+  int readers = 0;       ///< Sinks that are being read.
   std::optional<TimingReport> timings;
   Size frameSize;       ///< The source's.
   PictureInfo picture;  ///< Night's, at night.

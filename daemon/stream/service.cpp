@@ -109,6 +109,8 @@ bool Service::isWanted() {
 void Service::idle() {
   if (streaming_)
     log::info("no reader is left, so the camera is off");
+  else if (!notifier_.isReady())
+    log::info("the camera is off until a reader comes");
   stopStream();
   sinks_.showCaption(kStarting);
   cameraRetry_.hurry();
@@ -178,13 +180,8 @@ void Service::pickUpSetup() {
 
 /// A mask acts as soon as it is asked for, and goes only once that change has been accepted.
 void Service::followMasks() {
-  const auto lacks = [](const Polygons& masks) {
-    return [&masks](const Polygon& mask) { return std::ranges::count(masks, mask) == 0; };
-  };
-  Polygons masks = wanted_->masks;
-  const std::shared_ptr<const Setup> accepted = controller_.current();
-  std::ranges::copy_if(accepted->masks, std::back_inserter(masks), lacks(wanted_->masks));
-  const bool added = std::ranges::any_of(masks, lacks(masks_));
+  Polygons masks = unionOf(wanted_->masks, controller_.current()->masks);
+  const bool added = unionOf(masks_, masks) != masks_;
   masks_ = std::move(masks);
   if (!added)
     return;

@@ -71,7 +71,7 @@ Response Site::answer(std::string_view resource, const Request& request) {
     }
     return resource == "frame" ? frame(request.query) : pageFile(resource.empty() ? "index.html" : resource);
   } catch (const Json::exception& error) {
-    return {400, fmt::format("the request is malformed: {}", error.what())};
+    return {400, fmt::format("the request is malformed: {}", reasonOf(error))};
   } catch (const InputError& error) {
     return {400, error.what()};
   } catch (const std::exception& error) {

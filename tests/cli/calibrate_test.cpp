@@ -60,6 +60,13 @@ TEST_F(CalibrateCommand, RefusesWithTheReasonAndLeavesTheProfile) {
   EXPECT_EQ(read("sensor-chart.png"), "");
 }
 
+TEST_F(CalibrateCommand, PutsTheLensWhereItIsTold) {
+  const std::string blurred =
+      search_ + " --size 640x360 --set source.focus_motor=true --set source.defocus=40";
+  EXPECT_TRUE(holds(sh(blurred).err, {"set focus.position", "no chart was found"}));
+  EXPECT_LT(numberAfter(ok(blurred + " --set focus.position=0.55"), "before, "), 2);
+}
+
 TEST_F(CalibrateCommand, ShowsNoChartThatIsUnderAMask) {
   const std::string masks = "set: {privacy.masks: [[[0.5, 0], [1, 0], [1, 1], [0.5, 1]]]}\n";
   write("tuning.yaml", "version: 1\n" + masks);

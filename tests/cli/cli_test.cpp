@@ -349,5 +349,20 @@ TEST_F(Commands, BenchTakesTheSourceAndEverySinkOfAConfiguration) {
   EXPECT_EQ(ok("ls"), "cam.yaml\nin.pgm\n");
 }
 
+TEST_F(Commands, BenchPlansAsRunWould) {
+  write("cam.yaml",
+        "version: 1\nsource: {type: simulated, size: 64x48, focus_motor: true}\n"
+        "set: {demosaic.method: directional}\nday_night: {night: {flip.enabled: true}}\n");
+  const auto kernels = [&](const std::string& options) {
+    return ok("rm -rf k; mkdir k; ispd bench -c cam.yaml --write-kernels k " + options +
+              "; grep -rh '^KERNEL' k");
+  };
+  EXPECT_TRUE(holds(kernels(""), {"void sharpness("}));
+  EXPECT_FALSE(holds(kernels(""), {"void remap("}));
+  EXPECT_TRUE(holds(kernels("--set day_night.mode=night"), {"void remap("}));
+  EXPECT_TRUE(holds(kernels("--flow"), {"void flow_field("}));
+  EXPECT_TRUE(holds(kernels("--format BayerRG10p"), {"void defects("}));
+}
+
 }  // namespace
 }  // namespace ispd::test

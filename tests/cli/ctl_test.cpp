@@ -61,6 +61,43 @@ TEST_F(Ctl, ChangesReloadsAndKeepsValues) {
   EXPECT_EQ(ok(ctl("revert --last-save && ") + ctl("get nlm.strength")), "1.5\n");
 }
 
+TEST_F(Ctl, SavesOverFilesThatAloneWouldNotRun) {
+  write("cam.yaml",
+        kServed +
+            "privacy: {masks: [[[0, 0], [1, 0], [0, 1]]], drawn_at: 640x360}\nset: {nlm.strength: 999}\n");
+  const std::string folder = "state/ispd/tuning$(pwd -P)";
+  ok(fmt::format(
+      "mkdir -p {0}; echo '{{version: 1, set: {{privacy.drawn_at: auto, nlm.strength: 1}}}}' >{0}/cam.yaml",
+      folder));
+  start();
+  ok(ctl("set 'overlay.text=Door \"#1' && ") + ctl("save"));
+  ok(ctl("set nlm.strength=1.5 'privacy.masks=[[[0, 0], [1, 0], [0, 1]]]' && ") + ctl("save"));
+  EXPECT_TRUE(holds(ok("cat " + folder + "/cam.yaml"), {"drawn_at", "Door", "1.5"}));
+  EXPECT_FALSE(holds(ok("cat " + folder + "/cam.yaml"), {"masks"}))
+      << "a copy would hide a mask that is added";
+  EXPECT_EQ(ok("ls " + folder), "cam.yaml\ncam.yaml.previous\n") << "a '#' in a value is no comment to keep";
+}
+
+TEST_F(Ctl, AReloadTellsWhatOnlyARestartCanDo) {
+  start();
+  ok("sed -i 's/{type: file,/{type: file, name: other,/' cam.yaml");
+  EXPECT_TRUE(holds(sh(ctl("reload")).err, {"restart", "file.name"}));
+  write("cam.yaml", kServed + "set: {source.size: 640x360, crop.enabled: true, crop.size: 400x300}\n");
+  EXPECT_TRUE(fails(ctl("reload"), {"source.size needs a restart", "must suit 64x48"}));
+  write("cam.yaml", kServed + "set: {source.size: 640x360, nlm.strenght: 2}\n");
+  EXPECT_TRUE(sh(ctl("reload")).err.ends_with("did you mean 'strength'?\n"));
+}
+
+TEST_F(Ctl, ARecordingWarnsOfAChangeThatItsReplayLacks) {
+  start();
+  const Outcome outcome =
+      sh(ctl("record clip.ispd & until [ -s clip.ispd ]; do kill -0 $! || exit; sleep 0.02; done; ") +
+         ctl("set nlm.strength=1.5; kill $!; wait $!"));
+  EXPECT_EQ(outcome.status, 0);
+  EXPECT_TRUE(holds(outcome.err, {"the settings have changed"}));
+  EXPECT_EQ(ok(ctl("record calm.ispd --frames 2 -q 2>&1")), "");
+}
+
 TEST_F(Ctl, ShowsTheValueBehindEachAuto) {
   start();
   const auto now = [&](const std::string& key) { return ok(ctl("status | sed -n 's/^" + key + "  *//p'")); };
@@ -94,7 +131,7 @@ TEST_F(Ctl, ASaveKeepsWhatOthersWroteToItsFile) {
   start();
   ok(ctl("set nlm.strength=1.5 && ") + ctl("save"));
   const std::string file = "state/ispd/tuning$(pwd -P)/cam.yaml";
-  ok("echo '  tone.contrast: 1.25  # for the night' >>" + file);
+  ok("echo '  tone.contrast: 1.25\n  overlay.text: 5\" pipe  # for the night' >>" + file);
   ok(ctl("set nlm.strength=2 && ") + ctl("save"));
   EXPECT_TRUE(holds(ok("cat " + file), {"tone.contrast", "1.25", "\"2\""}));
   EXPECT_TRUE(holds(ok("cat $(dirname " + file + ")/cam.1.yaml"), {"for the night"}));
@@ -216,6 +253,36 @@ TEST_F(Ctl, NothingUnderAMaskReachesARecordingOrProcess) {
   EXPECT_NE(developed.substr(kHalf, kHalf), std::string(kHalf, 16));
   EXPECT_TRUE(
       fails("XDG_STATE_HOME=$PWD/state ispd run -c cam.yaml --size 64x36", {"saved in", "drawn at 64x48"}));
+  EXPECT_TRUE(fails(
+      "export XDG_STATE_HOME=$PWD/state; ispd process open.ispd -c cam.yaml -o $(find state -name '*.yaml')",
+      {"would overwrite the configuration"}));
+
+  // Only a mask leaves its area out of the metering, so the recording's must join a later one.
+  const std::string corner = "[[0.9, 0.9], [1, 0.9], [1, 1]]";
+  const auto masks = [](const std::string& list) { return " --set 'privacy.masks=[" + list + "]'"; };
+  const std::string process = "ispd process masked.ispd -c cam.yaml -o -";
+  EXPECT_EQ(ok(process + masks(corner)),
+            ok(process + masks(corner + ", [[0, 0], [1, 0], [1, 0.5], [0, 0.5]]")));
+}
+
+TEST_F(Ctl, ASaveDuringAReplayKeepsTheCamerasMasks) {
+  start();
+  ok(ctl("set 'privacy.masks=[[[0, 0], [1, 0], [0, 1]]]' && ") + ctl("save && ") +
+     ctl("record clip.ispd --frames 2"));
+  const std::string masks = ok(ctl("get privacy.masks"));
+  stop();
+  write("cam.yaml",
+        "version: 1\nsource: {type: file, path: clip.ispd, loop: true}\nsinks: [{type: file, path: "
+        "out.y4m}]\n");
+  start();
+  ok(ctl("set nlm.strength=1.5 && ") + ctl("save && ") + ctl("set privacy.masks=[] && ") +
+     ctl("record again.ispd --frames 1"));
+  EXPECT_TRUE(holds(read("again.ispd"), {masks.substr(0, masks.size() - 1)}));
+  stop();
+  write("cam.yaml", kServed);
+  start();
+  EXPECT_EQ(ok(ctl("get privacy.masks")), masks);
+  EXPECT_EQ(ok(ctl("get privacy.drawn_at")), "64x48\n");
 }
 
 TEST_F(Ctl, ARecordingKeepsTheTimeOfItsFrames) {
@@ -250,7 +317,11 @@ TEST_F(Ctl, ARecordingHoldsTheLens) {
 TEST_F(Ctl, ARecordingReplaysToTheSamePictures) {
   start();
   ok(ctl("set nlm.strength=2 && ") + ctl("record clip.ispd --frames 8"));
-  EXPECT_TRUE(holds(sh("timeout --preserve-status -s INT 1 " + ctl("record long.ispd")).err, {"recorded"}));
+  // The file appears with its first frame.
+  const std::string interrupted =
+      ctl("record long.ispd & until [ -s long.ispd ] || ! kill -0 $!; do sleep 0.02; done; "
+          "kill -INT $!; wait $!");
+  EXPECT_TRUE(holds(sh("env --default-signal=INT " + interrupted).err, {"recorded"}));
   stop();
   ok("ispd process clip.ispd -o replay.y4m && ispd process long.ispd -o long.y4m");
   const std::string replay = read("replay.y4m");

@@ -20,10 +20,10 @@
 #include "daemon/tune/guard.h"
 #include "daemon/tune/site.h"
 #include "isp/base/log.h"
+#include "isp/base/scratch_folder.h"
 #include "isp/base/text.h"
 #include "isp/image/masked_area.h"
 #include "tests/support/plans.h"
-#include "isp/base/scratch_folder.h"
 
 // No target opens a device, or a path or an address that its input names.
 namespace ispd::fuzz {
@@ -237,7 +237,7 @@ void controlRequests(const std::string& bytes) {
 #ifdef ISPD_TUNE
 /// A Host header, a resource, a query and a body, on a line each.
 void pageRequest(const std::string& bytes) {
-  static const test::ScratchFolder kNoService;
+  static const ScratchFolder kNoService;
   static const tune::Guard kGuard({"127.0.0.1"});
   std::vector<std::string> lines = split(bytes, '\n');
   lines.resize(4);

@@ -7,9 +7,9 @@
 #include "daemon/settings/job.h"
 #include "daemon/settings/saved_tuning.h"
 #include "daemon/stream/timing_report.h"
+#include "isp/base/scratch_folder.h"
 #include "isp/base/text.h"
 #include "tests/support/errors.h"
-#include "isp/base/scratch_folder.h"
 
 namespace ispd::config {
 namespace {
@@ -159,7 +159,7 @@ TEST(Config, SetWinsOverTheSectionsOfItsOwnFile) {
 }
 
 TEST(Config, ReadsDropInsInNameOrder) {
-  const test::ScratchFolder folder;
+  const ScratchFolder folder;
   std::filesystem::create_directory(folder / "cam.d");
   std::ofstream(folder / "cam.yaml") << "version: 1\nsource: {type: simulated, fps: 1}";
   std::ofstream(folder / "cam.d/20.yaml") << "source: {fps: 3}";
@@ -259,7 +259,7 @@ TEST(SavedTuning, IsLeftOutWhereItsStageHasGoneOrDoubled) {
 }
 
 TEST(SavedTuning, KeepsAnyText) {
-  const test::ScratchFolder folder;
+  const ScratchFolder folder;
   const SavedTuning store(folder / "tuning.yaml");
   store.write({{"a\"b.path", "é \"x\" \\n\n#"}});
   EXPECT_EQ(show({{.type = "set", .settings = store.read()}}), "set(a\"b.path=é \"x\" \\n\n#)");

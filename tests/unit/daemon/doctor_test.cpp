@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 #include <csignal>
+#include <cstdlib>
 
 #include "daemon/doctor/bug_report.h"
 #include "daemon/doctor/checks.h"
@@ -39,6 +40,14 @@ TEST(DoctorsIsolation, TurnsEveryKindOfEndIntoAFinding) {
   EXPECT_TRUE(failsSaying(isolated([] { return raise(SIGKILL), Finding{}; }), "crashed (Killed); the cure"));
   EXPECT_TRUE(failsSaying(isolated([] { return pause(), Finding{}; }, std::chrono::milliseconds(20)),
                           "no answer in 0.02 s; the cure"));
+}
+
+TEST(DoctorsIsolation, RunsNoLibrarysExitHandler) {
+  const Finding finding = isolated([] {
+    std::atexit(std::abort);
+    return Finding{};
+  });
+  EXPECT_EQ(finding.verdict, Finding::Verdict::Works) << finding.text;
 }
 
 TEST(DoctorsPicture, IsWrongWhenBlank) {

@@ -24,6 +24,8 @@ void failAndThenHang() {
 TEST(StopDeadlineDeathTest, GivesTheCauseOfAFailureThatNeverReachesMain) {
   if (std::getenv("ISPD_TEST_UNDER_QEMU"))
     GTEST_SKIP() << "QEMU 7.2 aborts when a forked process starts a thread";
+  // The child starts afresh, since ThreadSanitizer lets one that is only forked start no thread.
+  testing::GTEST_FLAG(death_test_style) = "threadsafe";
   EXPECT_EXIT(failAndThenHang(), testing::ExitedWithCode(1), "error: the pipe is full");
 }
 

@@ -3,6 +3,7 @@
 #include <random>
 
 #include "tests/support/errors.h"
+#include "tests/support/plans.h"
 #include "tests/unit/service/serving.h"
 
 namespace ispd::test {
@@ -41,6 +42,17 @@ protected:
                        [&](const PassCost& cost) { return cost.pass.name.starts_with(pass); });
   }
 };
+
+TEST(Topology, ChangesWhenALiveValueNeedsOtherKernels) {
+  const auto withWidth = [](const char* width) {
+    config::Config config{.source = {.type = "simulated", .name = "source"}};
+    config.set({"nlm.h", width});
+    return ispd::Setup::make(config, {.format = formatOf("NV12", {64, 48})}).topology;
+  };
+  EXPECT_EQ(withWidth("auto").passes, withWidth("10").passes);
+  EXPECT_FALSE(withWidth("auto") == withWidth("10"));
+  EXPECT_TRUE(withWidth("10") == withWidth("20"));
+}
 
 TEST_F(LiveTuning, ChangesActAllOrNone) {
   start(kChain + kNoShedding);
