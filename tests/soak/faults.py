@@ -5,7 +5,7 @@ import signal
 import time
 from typing import Callable
 
-from rig import Rig, Switch, expect
+from rig import MOST_FRAMES_HELD, MOST_READERS, Request, Rig, Switch, expect
 
 REPEATS = 10
 
@@ -110,16 +110,20 @@ def admits_clients(rig: Rig) -> bool:
     return False
 
 
-# How the stream broke, and why the camera does not open.
-@fault(lines=3)
+def replug(rig: Rig, other_size: int) -> None:
+    rig.switches[Switch.UNPLUGGED] = 1
+    rig.wait_for_state("waiting")
+    rig.wait_for_count(Switch.REFUSALS, 1)
+    rig.switches[Switch.OTHER_SIZE] = other_size
+    rig.switches[Switch.UNPLUGGED] = 0
+    rig.wait_for_flow()
+
+
+# For each of two outages, how the stream broke, and why the camera does not open.
+@fault(lines=4)
 def an_unplugged_camera(rig: Rig) -> None:
     for other_size in 1, 0:
-        rig.switches[Switch.UNPLUGGED] = 1
-        rig.wait_for_state("waiting")
-        rig.wait_for_count(Switch.REFUSALS, 1)
-        rig.switches[Switch.OTHER_SIZE] = other_size
-        rig.switches[Switch.UNPLUGGED] = 0
-        rig.wait_for_flow()
+        replug(rig, other_size)
 
 
 @fault(lines=1)
@@ -154,12 +158,61 @@ def a_stalled_pipe(rig: Rig) -> None:
 @fault(lines=2)
 def a_reader_that_leaves(rig: Rig) -> None:
     rig.switches[Switch.READERS] = 0
+    rig.wait_for_readers(0)
     # The pipe's reader keeps the camera on, while it lasts.
-    others = int(rig.pipe_reader.poll() is None)
-    rig.wait("the reader to go", lambda: rig.ask("status")["readers"] == others)
-    if not others:
+    if rig.pipe_reader.poll() is not None:
         rig.wait_for_state("idle")
     rig.switches[Switch.READERS] = 1
+
+
+@fault(lines=0)
+def shared_readers_that_hang_up(rig: Rig) -> None:
+    for _ in range(REPEATS):
+        with rig.read_shared() as reader:
+            reader.send(Request.DESCRIBE)
+        with rig.read_shared() as reader:
+            reader.send(Request.START)
+        with rig.read_shared() as reader:
+            reader.socket.send(b"nonsense")
+            expect(not reader.socket.recv(1), "nonsense was answered")
+        with rig.read_shared() as reader:
+            expect(reader.start(), "a reader that had left kept its place")
+            reader.take()
+            reader.send(Request.STOP)
+        rig.wait_for_readers(1)
+
+
+@fault(lines=0)
+def shared_readers_that_stall(rig: Rig) -> None:
+    with contextlib.ExitStack() as stack:
+        # These never say what they want, and are more than it keeps.
+        for _ in range(8 * REPEATS):
+            stack.enter_context(rig.read_shared())
+            rig.wait_for_count(Switch.LOOPBACK_FRAMES, 1)
+        steady, *stalled, surplus = (stack.enter_context(rig.read_shared()) for _ in range(MOST_READERS + 1))
+        expect(all(reader.start() for reader in (steady, *stalled)), "a reader was refused")
+        expect(not surplus.start(), "one reader too many was let in")
+        held = [[reader.take() for _ in range(MOST_FRAMES_HELD)] for reader in stalled]
+        steady.read(MOST_FRAMES_HELD)
+        for _ in range(50 * REPEATS):
+            offset = steady.take()
+            expect(all(offset not in offsets for offsets in held), "a frame was overwritten while held")
+            steady.send(Request.RELEASE, offset)
+        stalled[0].send(Request.RELEASE, held[0][0])
+        stalled[0].read(REPEATS)
+    rig.wait_for_readers(1)
+
+
+# For each of two outages, how the stream broke, and why the camera does not open.
+@fault(lines=4)
+def another_camera_under_a_shared_reader(rig: Rig) -> None:
+    with rig.read_shared() as reader:
+        expect(reader.start(), "a reader was refused")
+        reader.read(REPEATS)
+        for other_size in 1, 0:
+            replug(rig, other_size)
+            reader.read(10 * REPEATS)
+    rig.wait_for_readers(1)
 
 
 @fault(lines=0)

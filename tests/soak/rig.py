@@ -1,10 +1,11 @@
-"""A real `ispd run` between a fake camera, a fake loopback and a pipe, and the means to watch it."""
+"""A real `ispd run` with a fake camera and loopback, a pipe and a shared sink, and the means to watch it."""
 
 import enum
 import json
 import mmap
 import os
 import socket
+import struct
 import subprocess
 import time
 from dataclasses import dataclass
@@ -13,6 +14,9 @@ from typing import Any, Callable
 
 # Long enough to compile kernels on a busy machine.
 PATIENCE = 120
+MOST_READERS = 4
+# As in clients/reader/protocol.h.
+MOST_FRAMES_HELD = 6
 
 CONFIGURATION = """version: 1
 source: {{type: v4l2, device: {folder}/camera}}
@@ -20,6 +24,7 @@ stages: [black_level, demosaic, tone, {{type: tnr, mode: threshold, motion: none
 sinks:
   - {{type: loopback, device: {folder}/loopback, format: NV12}}
   - {{type: file, path: pipe, format: NV12}}
+  - {{type: shared, name: main, socket: stream, max_readers: {readers}}}
 """
 
 
@@ -77,11 +82,59 @@ class Client:
         return reply
 
 
+class Request(enum.IntEnum):
+    """As RequestPacket::Type in clients/reader/protocol.h."""
+    DESCRIBE = 1
+    START = 2
+    RELEASE = 3
+    STOP = 4
+
+
+class SharedReader:
+    def __init__(self, path: Path) -> None:
+        self.socket = socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET)
+        self.socket.settimeout(PATIENCE)
+        self.socket.connect(str(path))
+
+    def __enter__(self) -> "SharedReader":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.socket.close()
+
+    def send(self, request: Request, offset: int = 0) -> None:
+        self.socket.send(struct.pack("IIQ", 1, request, offset))
+
+    def start(self) -> bool:
+        """Whether there was room for it."""
+        self.send(Request.START)
+        packet, descriptors, _, _ = socket.recv_fds(self.socket, 4096, 1)
+        expect(packet, "the shared sink did not answer")
+        for descriptor in descriptors:
+            self.memory = mmap.mmap(descriptor, 0, prot=mmap.PROT_READ)
+            os.close(descriptor)
+        return bool(descriptors)
+
+    def take(self) -> int:
+        """Returns the offset of the next frame, which it then holds."""
+        packet = self.socket.recv(4096)
+        expect(packet, "the shared sink hung up")
+        return int(struct.unpack_from("Q", packet)[0])
+
+    def read(self, frames: int) -> None:
+        for _ in range(frames):
+            offset = self.take()
+            # In limited range no luma is 0, as fresh memory is.
+            expect(self.memory[offset], "a shared frame was never written")
+            self.send(Request.RELEASE, offset)
+
+
 class Rig:
     def __init__(self, build: Path, folder: Path) -> None:
         self.program = build / "ispd"
         self.folder = folder
         (folder / "tmp").mkdir()
+        (folder / "run").mkdir(mode=0o700)
         (folder / "switches").write_bytes(bytes(4 * len(Switch)))
         with open(folder / "switches", "r+b") as file:
             self.switches = memoryview(mmap.mmap(file.fileno(), 0)).cast("i")
@@ -90,7 +143,8 @@ class Rig:
         os.mkfifo(folder / "pipe")
         self.pipe_reader = subprocess.Popen(["cat", "pipe"], cwd=folder, stdout=subprocess.DEVNULL)
         environment = {"LD_PRELOAD": str(build / "tests/soak/libsoak_nodes.so"), "SOAK_FOLDER": str(folder),
-                       "STATE_DIRECTORY": str(folder / "state"), "TMPDIR": str(folder / "tmp")}
+                       "STATE_DIRECTORY": str(folder / "state"), "TMPDIR": str(folder / "tmp"),
+                       "XDG_RUNTIME_DIR": str(folder / "run")}
         with open(folder / "log", "wb") as log:
             self.daemon = subprocess.Popen([self.program, "run", "-c", "cam.yaml", "--socket", "socket"],
                                            cwd=folder, env=os.environ | environment, stderr=log)
@@ -104,7 +158,11 @@ class Rig:
             process.wait()
 
     def configure(self, more: str = "") -> None:
-        (self.folder / "cam.yaml").write_text(CONFIGURATION.format(folder=self.folder) + more)
+        text = CONFIGURATION.format(folder=self.folder, readers=MOST_READERS)
+        (self.folder / "cam.yaml").write_text(text + more)
+
+    def read_shared(self) -> SharedReader:
+        return SharedReader(self.folder / "stream")
 
     def connect(self) -> Client:
         return Client(self.folder / "socket")
@@ -124,12 +182,12 @@ class Rig:
     def log(self) -> list[str]:
         return (self.folder / "log").read_text().splitlines()
 
-    def wait(self, what: str, condition: Callable[[], object], pause: float = 0.02) -> None:
+    def wait(self, what: str, condition: Callable[[], object]) -> None:
         limit = time.monotonic() + PATIENCE
         while not condition():
             expect(self.daemon.poll() is None, f"ispd ended with {self.daemon.returncode}")
             expect(time.monotonic() < limit, f"stalled while waiting for {what}")
-            time.sleep(pause)
+            time.sleep(0.02)
 
     def wait_for_count(self, counter: Switch, more: int) -> None:
         goal = self.switches[counter] + more
@@ -137,6 +195,11 @@ class Rig:
 
     def wait_for_state(self, state: str) -> None:
         self.wait(f"the state '{state}'", lambda: self.ask("status")["state"] == state)
+
+    def wait_for_readers(self, more: int) -> None:
+        """Until it has this many beside the pipe's, while that lasts."""
+        goal = more + int(self.pipe_reader.poll() is None)
+        self.wait(f"{goal} readers", lambda: self.ask("status")["readers"] == goal)
 
     def wait_for_flow(self) -> None:
         """Until frames get from the camera to the loopback."""

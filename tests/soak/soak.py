@@ -18,7 +18,7 @@ from rig import Failure, Rig, Usage, expect
 # What the allocator's own ups and downs account for. Four bytes lost for each frame would be more.
 LEEWAY = Usage(memory_kb=3000, mappings=40, descriptors=0, threads=0, files=0)
 # Lines that come when they will, once for each run or outage.
-UNTIMELY = "compiling kernels", "cannot keep up", "working again"
+UNTIMELY = "working again", "compiling kernels", "cannot keep up", "cannot announce"
 
 
 def timely_lines(rig: Rig) -> list[str]:
@@ -29,8 +29,8 @@ def check_log(rig: Rig, before: int, allowed: int, cause: str) -> None:
     added = timely_lines(rig)[before:]
     expect(len(added) <= allowed, f"{cause} logged {len(added)} lines, where {allowed} would do")
     log = "\n".join(rig.log())
-    compiles, drops, recoveries = (log.count(words) for words in UNTIMELY)
-    expect(compiles <= 1 and drops <= 1 and recoveries <= log.count("trying again"), "the log repeats itself")
+    recoveries, *others = (log.count(words) for words in UNTIMELY)
+    expect(max(others) <= 1 and recoveries <= log.count("trying again"), "the log repeats itself")
 
 
 def run_round(rig: Rig, goal: int) -> Usage:
@@ -41,8 +41,11 @@ def run_round(rig: Rig, goal: int) -> Usage:
         check_log(rig, before, allowed, inject.__name__)
 
     before = len(timely_lines(rig))
-    while (frames := rig.frames()) < goal:
-        rig.wait("frames", lambda: rig.frames() >= min(goal, frames + 1000), pause=0.5)
+    with rig.read_shared() as reader:
+        expect(reader.start(), "the shared sink refused its only reader")
+        while rig.frames() < goal:
+            reader.read(500)
+    rig.wait_for_readers(1)
     samples = []
     for _ in range(5):
         time.sleep(0.2)
