@@ -14,7 +14,7 @@ INLINE int chroma_filter(bool averaged) {
 }
 
 // What `own` gains in a quarter of a sample. It stays between its neighbours, so that edges do not ring, and
-// is flat beside a flat one, as at a mask or the frame's border.
+// is flat beside a flat one, as in a wide mask or at the frame's border.
 INLINE Pixel quarter_slope(Pixel before, Pixel own, Pixel after) {
   UNROLLED (c, 2) {
     const floatN in = own.c[c] - before.c[c], out = after.c[c] - own.c[c];

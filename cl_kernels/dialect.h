@@ -26,6 +26,7 @@ typedef unsigned int uint;
 #define as_float __uint_as_float
 #define as_uint __float_as_uint
 #define atomic_add atomicAdd
+#define atomic_or atomicOr
 #define fma fmaf
 #define fmin fminf
 #define fmax fmaxf

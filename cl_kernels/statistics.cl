@@ -3,7 +3,8 @@
 //
 // A mosaic has MOSAIC set, and red's place in RED_X and RED_Y. Any other picture is measured on one channel.
 // WHOLE_QUADS is set if cells can be read with gather_inner_quad(). Companded codes come with `curve`, which
-// has an entry for each. `masked` is set for each cell that a privacy mask touches.
+// has an entry for each. `masked` is set for each cell that a privacy mask touches. MAY_BE_WIDENED is for
+// words that a sensor of fewer bits may fill from the top.
 
 #include "cell_noise.h"
 #include "statistics_params.h"
@@ -215,6 +216,10 @@ INLINE void measure_cells(const Pass* pass, int first_column, int row, const Sta
   }
   if (row % max(params->cells[0] * params->cells[1] / ENOUGH_FOR_NOISE, 1) != 0)
     return;
+#ifdef MAY_BE_WIDENED
+  FOR_EACH_LANE_WHERE (lane, inner && span.highest < 1.0f / DARK_DIVISOR)
+    atomic_or(&totals->range_bits, LANE(in_units(span.highest - span.lowest, params->largest_code), lane));
+#endif
   const floatN level = 0.25f * (means[0] + means[2]) + 0.5f * means[1];
   add_noise(counts && !clipped, MOSAIC ? mosaic_detail(cell, params->black) : plane_detail(cell, level),
             params->black, totals);

@@ -70,4 +70,6 @@ typedef struct {
   BrightBin brightest[BRIGHT_BINS];
   // Cells by brightness, and then from the most textured to the flattest, in half octaves of variance from 1.
   NoiseBin noise[NOISE_BANDS][NOISE_CLASSES];
+  // For a 16-bit format, the bits that are set in any dark cell's range of codes.
+  unsigned range_bits;
 } StatisticsTotals;

@@ -74,6 +74,8 @@ struct FrameControls {
   float white = 1;
   /// Of the samples as they arrive.
   SensorNoise sensorNoise;
+  /// How far rounding moves even the mean of many samples, just above black.
+  float roundingError = 0;
   /// What is added to light, over white, so that noise stays above zero when its square root is taken.
   float lift = 0;
   /// The gains for LSC, if any. A new table has a new version.

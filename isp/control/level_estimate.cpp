@@ -148,7 +148,7 @@ std::optional<float> findSaturation(const Statistics& statistics, float count) {
     if (saturated < std::max(2u, 8 * above) || 4 * saturated < cells)
       continue;
     const float noise = std::sqrt(estimateNoise(statistics, true).variance(statistics.percentile(0.5f)));
-    if (noise < kLeastNoise * count * statistics.shadowSlope)
+    if (noise < kLeastNoise * count * statistics.codesPerCount() * statistics.shadowSlope)
       break;
     return std::round(sum / saturated / count) * count;
   }

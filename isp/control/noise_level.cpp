@@ -2,7 +2,9 @@
 // frame's analogue gain. Without them, the noise is measured in the flattest parts of the picture.
 
 #include <algorithm>
+#include <cmath>
 #include <memory>
+#include <numbers>
 
 #include "isp/control/algorithm.h"
 #include "isp/control/noise_estimate.h"
@@ -24,15 +26,26 @@ public:
     else
       frame.sensorNoise = {};
 
-    // At a low gain the read noise can be far under one count. A sample then flips between two counts, with a
-    // variance of a sixth of their step's square on average, and tnr would take that for motion.
-    if (raw && frame.sensorNoise.shot > 0) {
-      const Decompanding& curve = context.sensor.decompanding;
-      const float count = 1 / static_cast<float>((1 << context.input.pixel.bits) - 1);
-      const float step = curve.range(frame.black + count, frame.black + 2 * count) *
-                         (frame.white - frame.black) / curve.range(frame.black, frame.white);
-      frame.sensorNoise.read = std::max(frame.sensorNoise.read, step * step / 6);
-    }
+    frame.roundingError = 0;
+    if (raw && frame.sensorNoise.shot > 0)
+      allowForRounding(context, frame);
+  }
+
+private:
+  /// At a low gain the noise in the shadows can be far under one count.
+  static void allowForRounding(const ControlContext& context, FrameControls& frame) {
+    const float count = (context.statistics ? context.statistics->codesPerCount() : 1.0f) /
+                        static_cast<float>((1 << context.input.pixel.bits) - 1);
+    const float step = count * context.sensor.decompanding.shadowSlope(frame.black, frame.white, count);
+    // A sample then flips between two counts, with this variance on average, and tnr would take that for
+    // motion.
+    const float flipping = step * step / 6;
+    SensorNoise& noise = frame.sensorNoise;
+    noise.read = std::max(noise.read, flipping);
+    // Gaussian noise dithers the rounding away by this factor.
+    constexpr float kPi = std::numbers::pi_v<float>;
+    const float dither = noise.variance(step / 2) - flipping;
+    frame.roundingError = step / kPi * std::exp(-2 * kPi * kPi * dither / (step * step));
   }
 };
 

@@ -60,6 +60,8 @@ public:
   PlaneNoise of(Channels channels) const;
   /// Of raw samples, with the gains so far.
   SensorNoise ofSamples(size_t channel = 1) const { return noise_.amplified(gains_[channel]); }
+  /// Green's, so far.
+  float gain() const { return gains_[1]; }
   /// The share of the variance that denoising has left everywhere.
   float share() const { return share_; }
 

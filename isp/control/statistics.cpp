@@ -1,6 +1,7 @@
 #include "isp/control/statistics.h"
 
 #include <algorithm>
+#include <bit>
 #include <numeric>
 #include <span>
 
@@ -41,6 +42,11 @@ uint32_t Statistics::cells() const {
   for (const kernel::Zone& zone : totals.zones)
     count += zone.cells;
   return count;
+}
+
+int Statistics::codesPerCount() const {
+  // No sensor has fewer than 8 bits.
+  return totals.range_bits == 0 ? 1 : 1 << std::countr_zero(totals.range_bits | 256);
 }
 
 }  // namespace ispd

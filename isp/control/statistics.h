@@ -51,6 +51,8 @@ struct Statistics : StatisticsConditions {
   bool isBlank() const;
   /// The unclipped cells.
   uint32_t cells() const;
+  /// The format's codes to each of the sensor's counts: 64 where 10 bits fill 16 from the top.
+  int codesPerCount() const;
 };
 
 }  // namespace ispd

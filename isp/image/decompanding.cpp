@@ -24,6 +24,12 @@ float Decompanding::range(float black, float white) const {
   return std::max(linear(white) - linear(black), 1e-9f);
 }
 
+float Decompanding::shadowSlope(float black, float white, float count) const {
+  if (knees.empty())
+    return 1;
+  return (white - black) / range(black, white) * range(black + count, black + 2 * count) / count;
+}
+
 std::vector<float> Decompanding::table(int bits) const {
   const int largest = (1 << bits) - 1;
   std::vector<float> values;

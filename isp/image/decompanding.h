@@ -19,6 +19,9 @@ struct Decompanding {
   float linear(float code) const;
   /// What lies between two codes; never 0.
   float range(float black, float white) const;
+  /// How many times its own a step of one `count` is just above black, in light on which black and white stay
+  /// where they are.
+  float shadowSlope(float black, float white, float count) const;
   /// linear() for each code of a format.
   std::vector<float> table(int bits) const;
 };

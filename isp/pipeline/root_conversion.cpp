@@ -42,7 +42,12 @@ void RootConversion::prepare(FrameState& frame) {
 void RootConversion::prepareBias(const FrameState& frame) {
   const float removed = 1 - frame.noise.share() * frame.temporalShare;
   const bool clipsAtBlack = frame.black * frame.black < 0.25f * frame.sensorNoise.read;
-  kernel_.neutral_below = mono_ ? 0 : removed * (1 - removed) * frame.noise.ofSamples().read;
+  // Each colour rounds at its own lights, which bands dark greys in green and magenta. The balance and the
+  // CCM enlarge that by about this much.
+  constexpr float kBandingGain = 6;
+  const float banding = kBandingGain * frame.noise.gain() * frame.roundingError;
+  kernel_.neutral_below =
+      mono_ ? 0 : removed * ((1 - removed) * frame.noise.ofSamples().read + banding * banding);
   kernel_.black_square = frame.lift / (1 + frame.lift);
   for (size_t c = 0; c < 3; ++c) {
     const SensorNoise noise = frame.noise.ofSamples(mono_ ? 1 : c);

@@ -57,14 +57,16 @@ SensorStatistics::SensorStatistics(Graph& graph, const Picture& last) {
   masked_.values.resize(cells.area());
   reads.push_back({"masked", Plane::floats({static_cast<int>(cells.area()), 1}, 1)});
   reads.back().plane.buffer = planner.addTable(masked_);
-  planner.addPass(
-      {.kernel = "statistics",
-       .defines = {{"MOSAIC", mosaic}, {"RED_X", red & 1}, {"RED_Y", red >> 1}, {"WHOLE_QUADS", wholeQuads}},
-       .work = {.items = cells, .hasLanes = true},
-       .src = {Image::forReading(input, Graph::kInputBuffer).main},
-       .reads = std::move(reads),
-       .writes = {{"totals", planner.addMeasurement(measurement_)}},
-       .params = KernelValue::live(params_)});
+  Defines defines{{"MOSAIC", mosaic}, {"RED_X", red & 1}, {"RED_Y", red >> 1}, {"WHOLE_QUADS", wholeQuads}};
+  if (input.isRaw() && input.pixel.bits == 16)
+    defines.emplace_back("MAY_BE_WIDENED", 1);
+  planner.addPass({.kernel = "statistics",
+                   .defines = std::move(defines),
+                   .work = {.items = cells, .hasLanes = true},
+                   .src = {Image::forReading(input, Graph::kInputBuffer).main},
+                   .reads = std::move(reads),
+                   .writes = {{"totals", planner.addMeasurement(measurement_)}},
+                   .params = KernelValue::live(params_)});
   std::rotate(graph.passes.begin(), graph.passes.end() - 1, graph.passes.end());
   std::rotate(graph.measurements.begin(), graph.measurements.end() - 1, graph.measurements.end());
 }
@@ -85,7 +87,6 @@ void SensorStatistics::open(int64_t frame, const FrameControls& controls) {
   constexpr float kEvenRange = 2;
   const float black = controls.black;
   const float scale = (controls.white - black) / decompanding_.range(black, controls.white);
-  const float count = 1 / params_.largest_code;
   // The noise is not that of companded codes.
   const SensorNoise noise = decompanding_ ? SensorNoise{} : controls.sensorNoise;
   params_.black = black;
@@ -97,8 +98,7 @@ void SensorStatistics::open(int64_t frame, const FrameControls& controls) {
   conditions_[frame % kFramesInFlight] = {
       .black = black,
       .white = controls.white,
-      .shadowSlope =
-          decompanding_ ? scale * decompanding_.range(black + count, black + 2 * count) / count : 1,
+      .shadowSlope = decompanding_.shadowSlope(black, controls.white, 1 / params_.largest_code),
       .window = window_,
       .taken = controls.metadata};
 }

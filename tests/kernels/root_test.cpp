@@ -109,6 +109,44 @@ TEST_P(Roots, ABranchSquaresWithTheMainChainsLift) {
   EXPECT_TRUE(agrees(runClip(pipeline, {pack(job.input, light)}).at(0).pictures[0], light, {0.1}));
 }
 
+KERNEL_SUITE(Rounding, Target::Cpu);
+
+/// A grey ramp from 0 to 6 counts, on an 8-bit sensor at its lowest gain. The counts
+/// are `step` of the format's codes apart.
+std::pair<Job, std::vector<Planes>> roundedRamp(const char* format, int step) {
+  constexpr Size kSize{192, 64};
+  constexpr double kElectronsPerCount = 32;
+  const Job job{formatOf(format, kSize),
+                {fmt::format("black_level level={} white={}", 16 * step, 255 * step),
+                 "white_balance gains=2,2", "demosaic", "tnr motion=none", "tone gain=1 curve=srgb"},
+                "RGB24"};
+  std::mt19937 random(1);
+  std::vector<Planes> clip(16);
+  for (Planes& frame : clip) {
+    frame.main = Raster::of(kSize.width, kSize.height, 1, [&](int x, int y, int) {
+      // The bright half lets the noise be measured.
+      const double counts = (y < 32 ? 6.0 : 60.0) * (x + 1) / kSize.width * ((x + y) % 2 ? 1 : 0.5);
+      const int electrons = std::poisson_distribution(counts * kElectronsPerCount)(random);
+      return (16 + std::round(electrons / kElectronsPerCount)) * step / ((1 << job.input.pixel.bits) - 1);
+    });
+  }
+  return {job, clip};
+}
+
+TEST_P(Rounding, LeavesNoBandsOfColourInDarkGreys) {
+  for (const auto& [format, step] : {std::pair{"SRGGB8", 1}, {"SRGGB16", 256}}) {
+    const auto [job, clip] = roundedRamp(format, step);
+    const Raster picture = run(job, clip).back().main;
+    double worst = 0;
+    for (int left = 0; left < 192; left += 8) {
+      const Raster green = Raster::of(
+          8, 24, 1, [&](int x, int y, int) { return picture(left + x, y, 1) - picture(left + x, y, 0); });
+      worst = std::max(worst, std::abs(meanOf(green)) / kLevel);
+    }
+    EXPECT_LT(worst, 4) << format;
+  }
+}
+
 TEST(LocalTonePlan, ReadsTheDenoisersHalvedLumaOnlyWhileThatIsCurrent) {
   const auto widthRead = [](const Stages& stages) {
     Plan plan(formatOf("SRGGB8", {64, 48}), {}, chainOf(stages));

@@ -84,6 +84,22 @@ TEST_P(Measuring, AgreesOnTheFirstFrameAndThenOnTheOneThreeBack) {
   }
 }
 
+TEST_P(Measuring, FindsTheCountsOfASensorThatFillsWordsFromTheTop) {
+  for (const int step : {1, 16, 64}) {
+    Planes frame = noisyRamp({96, 64}, {.read = 1e-6f});
+    // An offset changes nothing, and nor does a white that is no multiple of the step.
+    for (double& sample : frame.main.samples)
+      sample = sample > 0.6 ? 1 : (std::round(sample * 65535 / step) * step + 3) / 65535;
+    int found = 0;
+    run({.input = formatOf("SGRBG16", {96, 64}),
+         .stages = {"black_level level=20", "demosaic"},
+         .output = "RGB24",
+         .after = [&](FrameState& state) { found = state.statistics->codesPerCount(); }},
+        frame);
+    EXPECT_EQ(found, step);
+  }
+}
+
 KERNEL_SUITE(Measurements, Target::Cpu);
 
 TEST_P(Measurements, SeesOnlyWhatTheCropKeepsAndClipsAtTheTrueWhite) {

@@ -23,8 +23,15 @@ TEST(NoiseLevel, IsAtLeastThatOfFlippingBetweenTwoCounts) {
   EXPECT_NEAR(readNoiseOf("SRGGB10", 1), 1.0 / 6, 1e-4);
   EXPECT_NEAR(readNoiseOf("SRGGB10", 8), 2.679, 1e-3);
   EXPECT_NEAR(readNoiseOf("SRGGB12", 1), 0.671, 1e-3);
-  // A companded sensor's steps are far finer in its shadows.
-  EXPECT_NEAR(readNoiseOf("SRGGB10", 1, {{{0, 0}, {0.5f, 1}, {1, 100}}}), 0.042, 1e-3);
+  // This companded sensor's steps are half as large in its shadows.
+  EXPECT_NEAR(readNoiseOf("SRGGB8", 1, {{{0, 0}, {0.5f, 1}, {1, 4}}}), 0.25 / 6, 1e-4);
+}
+
+TEST(Decompanding, GivesTheStepJustAboveBlack) {
+  const Decompanding curve{{{0, 0}, {0.25f, 0}, {0.5f, 1}, {1, 9}}};
+  // From 0.25 to 0.75 the light rises by 5, and by 4 for each unit of code at first.
+  EXPECT_NEAR(curve.shadowSlope(0.25f, 0.75f, 1 / 1023.0f), 4 * 0.5 / 5, 1e-3);
+  EXPECT_EQ(Decompanding().shadowSlope(0.25f, 0.75f, 1 / 1023.0f), 1);
 }
 
 }  // namespace
