@@ -3,54 +3,16 @@
 #include <algorithm>
 #include <condition_variable>
 
-#include "daemon/outputs/before_after.h"
-#include "daemon/settings/factory.h"
 #include "isp/base/error.h"
 #include "isp/control/algorithm.h"
 
 namespace ispd {
-namespace {
-
-size_t bit(View view) {
-  return static_cast<size_t>(view);
-}
-
-Chain savedChain(const PlannedChain& chain) {
-  std::vector<config::Section> stages(chain.stages.size());
-  std::ranges::transform(chain.stages, stages.begin(), &config::Section::asSaved);
-  LensFiles lenses = chain.lenses;
-  Chain saved = config::makeChain(stages, lenses, chain.configuration);
-  // Or their time would count as that of the chain's own stages.
-  for (NamedStage& link : saved)
-    link.name.insert(0, "saved_");
-  return saved;
-}
-
-}  // namespace
-
-ViewOutputs addViews(PlannedChain& chain, const FrameFormat& input, Views views) {
-  Plan& plan = chain.plan;
-  const OutputFormat rgb{{PixelFormat::named("RGB24"), plan.picture().size}};
-  ViewOutputs outputs;
-  // A snapshot reports the levels and gains, which a result has only if it has statistics.
-  if (views.any())
-    plan.useStatistics();
-  if (views[bit(View::After)])
-    outputs[bit(View::After)] = plan.addOutput(rgb);
-  if (views[bit(View::Before)])
-    outputs[bit(View::Before)] = plan.addOutput(rgb, Plan::kSourceTap, plainDevelopment(input, chain.stages));
-  if (views[bit(View::Motion)])
-    outputs[bit(View::Motion)] = plan.addMotionMask();
-  if (views[bit(View::Saved)])
-    outputs[bit(View::Saved)] = plan.addOutput(rgb, Plan::kSourceTap, savedChain(chain));
-  return outputs;
-}
 
 class Watchers::Queue final : public Watch {
 public:
   explicit Queue(WatchOptions wanted) : options(std::move(wanted)) {
     for (const View view : options.views)
-      views.set(bit(view));
+      views.set(indexOf(view));
   }
 
   std::shared_ptr<const Snapshot> next(std::chrono::milliseconds timeout) override {
@@ -168,7 +130,7 @@ void Watchers::forgetPictures() {
 void Watchers::noteInput(const FrameView& frame) {
   std::optional<FrameCopy>& input = inputs_.emplace_back();
   for (const auto& queue : queues()) {
-    if (!input && queue->views[bit(View::Raw)] && queue->hasRoom())
+    if (!input && queue->views[indexOf(View::Raw)] && queue->hasRoom())
       input.emplace().assign(frame);
   }
 }
@@ -177,14 +139,14 @@ void Watchers::offer(const Result& result, const ViewOutputs& outputs, const Str
   const std::optional<FrameCopy> input = std::move(inputs_.front());
   inputs_.pop_front();
   for (const auto& queue : queues()) {
-    if (!queue->hasRoom() || (queue->views[bit(View::Raw)] && !input)) {
+    if (!queue->hasRoom() || (queue->views[indexOf(View::Raw)] && !input)) {
       queue->put(nullptr);
       continue;
     }
     const auto snapshot = std::make_shared<Snapshot>(Snapshot{.stream = stream});
     for (const View view : queue->options.views) {
       std::optional<FrameCopy>& copy = snapshot->views.emplace_back(view == View::Raw ? input : std::nullopt);
-      if (const std::optional<size_t>& index = outputs[bit(view)])
+      if (const std::optional<size_t>& index = outputs[indexOf(view)])
         copy.emplace().assign(result.frames.at(*index));
     }
     if (const FrameControls* state = result.controls) {

@@ -1,20 +1,11 @@
 #pragma once
 
-#include <array>
-#include <bitset>
 #include <deque>
 #include <mutex>
 
-#include "daemon/outputs/watch.h"
-#include "daemon/settings/job.h"
+#include "daemon/outputs/views.h"
 
 namespace ispd {
-
-using Views = std::bitset<kViewNames.size()>;
-/// Where each view is among a result's frames.
-using ViewOutputs = std::array<std::optional<size_t>, kViewNames.size()>;
-
-ViewOutputs addViews(PlannedChain& chain, const FrameFormat& input, Views views);
 
 /// Hands frames to the Watches. All but add() is for the frame loop.
 class Watchers {

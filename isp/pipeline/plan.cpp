@@ -6,6 +6,7 @@
 #include "isp/base/error.h"
 #include "isp/base/text.h"
 #include "isp/pipeline/fusion.h"
+#include "isp/pipeline/geometry_passes.h"
 #include "isp/pipeline/mask_trim.h"
 #include "isp/pipeline/migration.h"
 #include "isp/pipeline/output_tail.h"
@@ -86,7 +87,22 @@ struct Plan::State {
 
   /// `place` tells the stage from its namesakes in other chains.
   void planStage(Planner& planner, const NamedStage& link, const std::string& place);
+  /// The last for an empty name.
+  size_t indexOf(const std::string& tap) const;
+  /// Takes the planner's picture, which comes from `tap`, through `stages` to a new output.
+  size_t addBranch(Planner& planner, const std::string& tap, Chain stages, const OutputFormat& format);
 };
+
+size_t Plan::State::indexOf(const std::string& tap) const {
+  std::vector<std::string> names;
+  for (const Tap& known : taps)
+    names.push_back(known.name);
+  const size_t index =
+      tap.empty() ? names.size() - 1 : std::find(names.begin(), names.end(), tap) - names.begin();
+  if (index == names.size())
+    throw InputError("unknown tap '{}'; {}", tap, suggest(tap, names));
+  return index;
+}
 
 void Plan::State::planStage(Planner& planner, const NamedStage& link, const std::string& place) {
   const size_t before = graph.passes.size();
@@ -102,6 +118,23 @@ void Plan::State::planStage(Planner& planner, const NamedStage& link, const std:
     trims.emplace_back(planner);
   planner.addHostWork(*link.stage);
   records.emplace_back(place + link.name, *link.stage, std::span(graph.passes).subspan(before));
+}
+
+size_t Plan::State::addBranch(Planner& planner, const std::string& tap, Chain stages,
+                              const OutputFormat& format) {
+  Step& step = graph.steps[indexOf(tap)];
+  const auto earlier = std::count_if(step.branches.begin(), step.branches.end(),
+                                     [](const auto& other) { return !other.name.empty(); });
+  Branch& branch =
+      step.branches.emplace_back(Branch{stages.empty() ? "" : fmt::format("{}/{}/", tap, earlier)});
+  for (const NamedStage& link : chains.emplace_back(std::move(stages))) {
+    planStage(planner, link, branch.name);
+    if (planner.lag() != step.lag)
+      throw InputError("stage '{}' holds frames back, so it must be in the main chain", link.name);
+  }
+  graph.outputs.push_back({format.frame, addOutputTail(planner, format)});
+  branch.stages = planner.takeHostWork();
+  return graph.outputs.size() - 1;
 }
 
 Plan::Plan(const FrameFormat& input, const SensorProfile& sensor, Chain chain, PlanOptions options)
@@ -123,9 +156,9 @@ Plan::Plan(const FrameFormat& input, const SensorProfile& sensor, Chain chain, P
 Plan::Plan(Plan&& other) noexcept = default;
 Plan::~Plan() = default;
 
-PictureInfo Plan::picture() const {
-  const Picture& last = state_->taps.back().picture;
-  return {last.model, last.size(), last.mapping};
+PictureInfo Plan::picture(const std::string& tap) const {
+  const Picture& picture = state_->taps[state_->indexOf(tap)].picture;
+  return {picture.model, picture.size(), picture.mapping};
 }
 
 const PlanOptions& Plan::options() const {
@@ -141,29 +174,9 @@ Stage* Plan::stage(std::string_view name) const {
 }
 
 size_t Plan::addOutput(const OutputFormat& format, const std::string& tap, Chain stages) {
-  std::vector<std::string> names;
-  for (const Tap& known : state_->taps)
-    names.push_back(known.name);
-  const size_t index =
-      tap.empty() ? names.size() - 1 : std::find(names.begin(), names.end(), tap) - names.begin();
-  if (index == names.size())
-    throw InputError("unknown tap '{}'; {}", tap, suggest(tap, names));
-
-  Graph& graph = state_->graph;
-  Step& step = graph.steps[index];
-  Planner planner(graph, state_->taps[index].picture, step.lag);
-  const auto earlier = std::count_if(step.branches.begin(), step.branches.end(),
-                                     [](const auto& other) { return !other.name.empty(); });
-  Branch& branch =
-      step.branches.emplace_back(Branch{stages.empty() ? "" : fmt::format("{}/{}/", tap, earlier)});
-  for (const NamedStage& link : state_->chains.emplace_back(std::move(stages))) {
-    state_->planStage(planner, link, branch.name);
-    if (planner.lag() != step.lag)
-      throw InputError("stage '{}' holds frames back, so it must be in the main chain", link.name);
-  }
-  graph.outputs.push_back({format.frame, addOutputTail(planner, format)});
-  branch.stages = planner.takeHostWork();
-  return graph.outputs.size() - 1;
+  const size_t index = state_->indexOf(tap);
+  Planner planner(state_->graph, state_->taps[index].picture, state_->graph.steps[index].lag);
+  return state_->addBranch(planner, tap, std::move(stages), format);
 }
 
 Readback Plan::addReadback(const Plane& plane) {
@@ -175,20 +188,26 @@ Readback Plan::addReadback(const Plane& plane) {
   return {graph.outputs.size() - 1, plane};
 }
 
-std::optional<size_t> Plan::addMotionMask() {
-  Graph& graph = state_->graph;
-  for (size_t index = state_->taps.size(); index-- > 0;) {
-    const Picture& picture = state_->taps[index].picture;
-    Plane remaining = picture.remainingNoise.main;
-    if (!remaining)
-      continue;
-    remaining.layout.subsampling = {1, 1};
-    Planner planner(graph, {.model = ColorModel::Mono, .image = {remaining}}, graph.steps[index].lag);
-    const FrameFormat format{PixelFormat::named("GREY"), picture.size()};
-    graph.outputs.push_back({format, addOutputTail(planner, {format})});
-    return graph.outputs.size() - 1;
+std::optional<std::string> Plan::motionTap() const {
+  for (auto tap = state_->taps.rbegin(); tap != state_->taps.rend(); ++tap) {
+    if (tap->picture.remainingNoise.main)
+      return tap->name;
   }
   return std::nullopt;
+}
+
+size_t Plan::addMotionMask(Chain stages) {
+  const std::string tap = motionTap().value();
+  const size_t index = state_->indexOf(tap);
+  const Picture& found = state_->taps[index].picture;
+  Plane remaining = found.remainingNoise.main;
+  remaining.layout.subsampling = {1, 1};
+  Planner planner(state_->graph, {.model = ColorModel::Mono, .image = {remaining}},
+                  state_->graph.steps[index].lag);
+  planner.beginStage("motion_view");
+  addScaling(planner, found.size(), Fit::Stretch);
+  planner.picture().mapping = found.mapping;
+  return state_->addBranch(planner, tap, std::move(stages), {{PixelFormat::named("GREY"), picture().size}});
 }
 
 void Plan::useStatistics() {

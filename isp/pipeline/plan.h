@@ -61,8 +61,8 @@ public:
   Plan(Plan&& other) noexcept;
   ~Plan();
 
-  /// What the chain ends with.
-  PictureInfo picture() const;
+  /// At a tap, or at the end of the chain.
+  PictureInfo picture(const std::string& tap = {}) const;
 
   const PlanOptions& options() const;
 
@@ -76,9 +76,11 @@ public:
   /// Adds an output that is a plane as it stands. A stage of the main chain must have made it.
   Readback addReadback(const Plane& plane);
 
-  /// Adds a GREY output that is white where the last adaptive tnr finds change, and dark where it averages.
-  /// Does nothing if there is no such stage.
-  std::optional<size_t> addMotionMask();
+  /// The last tap that knows what an adaptive tnr found, if any does.
+  std::optional<std::string> motionTap() const;
+  /// Adds a GREY output that is white where tnr finds change, and dark where it averages. There must be a
+  /// motionTap(). `stages` stand for those after it that move the picture.
+  size_t addMotionMask(Chain stages = {});
 
   /// Measures every frame, even if no stage asks for it.
   void useStatistics();

@@ -309,7 +309,7 @@ TEST(Lending, ChangesNoByteOnAnyPath) {
 
 TEST(MotionMask, IsWhiteWhereThePictureChanges) {
   const FrameFormat format = formatOf("NV12", {67, 35});
-  EXPECT_FALSE(Plan(format, {}, chainOf({"tnr mode=threshold", "nlm"})).addMotionMask());
+  EXPECT_FALSE(Plan(format, {}, chainOf({"tnr mode=threshold", "nlm"})).motionTap());
   Plan plan(format, {}, chainOf({"tnr sigma=2 motion=none", "nlm"}));
   EXPECT_EQ(plan.stage("tone"), nullptr);
   plan.stage("tnr")->set("frames", "5");
