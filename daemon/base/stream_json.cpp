@@ -237,7 +237,9 @@ StreamInfo streamFromJson(const Json& json) {
     decode(json.at("frame_count"), stream.frameCount);
     decode(json.at("sensor_name"), stream.sensorName);
     decode(json.at("exposure"), stream.exposure);
-    stream.blanked = parsePolygons(json.value("blanked", "[]"));
+    // Each recording of a replay may add a list of its own.
+    constexpr size_t kMostBlanked = 32 * kMostPolygons;
+    stream.blanked = parsePolygons(json.value("blanked", "[]"), kMostBlanked);
     return stream;
   });
 }

@@ -183,16 +183,18 @@ std::string Controller::save() {
   layers.saved = layers.store.read();
   now->with(layers.merged());
   for (const config::Setting& setting : layers.live)
-    putSetting(layers.saved, setting);
+    putSetting(layers.saved, {setting.key, setting.value, layers.store.path(), config::kSavedLayer});
   std::erase_if(layers.saved, [&](const config::Setting& setting) {
     const SectionState::Value* value = findValue(base, setting.key);
     return value && value->param.get() == setting.value;
   });
-  layers.store.write(layers.saved);
-  layers.saved = layers.store.read();
   // A change that overrides the command line stays live, since saved values rank below that.
   const Layers::Settings live = std::exchange(layers.live, {});
-  const std::vector<SectionState> saved = statesOf(layers.merged(), now->stream.format);
+  const std::vector<SectionState> saved =
+      config::withOrigin("nothing was saved, since the next start would fail",
+                         [&] { return now->with(layers.merged()).sections; });
+  layers.store.write(layers.saved);
+  layers.saved = layers.store.read();
   std::copy_if(live.begin(), live.end(), std::back_inserter(layers.live),
                [&](const config::Setting& setting) {
                  const SectionState::Value* value = findValue(saved, setting.key);

@@ -61,10 +61,10 @@ bool hasArea(const Polygon& corners) {
 
 }  // namespace
 
-Polygons parsePolygons(std::string_view text) {
+Polygons parsePolygons(std::string_view text, size_t most) {
   const std::vector<std::string_view> items = listItems(text);
-  if (items.size() > kMostPolygons)
-    throw InputError("too many polygons; the limit is {}", kMostPolygons);
+  if (items.size() > most)
+    throw InputError("too many polygons; the limit is {}", most);
   Polygons polygons;
   for (const std::string_view item : items) {
     const std::vector<std::string_view> corners = listItems(item);

@@ -16,7 +16,7 @@ constexpr size_t kMostCorners = 64;
 
 /// Reads "[[[x, y], [x, y], [x, y]], ...]". Throws InputError unless each polygon encloses some of the
 /// picture.
-Polygons parsePolygons(std::string_view text);
+Polygons parsePolygons(std::string_view text, size_t most = kMostPolygons);
 std::string toString(const Polygons& polygons);
 /// With those of `more` that it lacks.
 Polygons unionOf(Polygons polygons, const Polygons& more);

@@ -12,8 +12,9 @@ protected:
   void SetUp() override { write("cam.yaml", kServed); }
   void TearDown() override { stop(); }
 
-  void start() const {
-    ok("rm -f pid ended; (XDG_STATE_HOME=$PWD/state ispd run -c cam.yaml --socket socket & echo $! >pid; "
+  void start(const std::string& options = "") const {
+    ok("rm -f pid ended; (XDG_STATE_HOME=$PWD/state ispd run -c cam.yaml --socket socket " + options +
+       " & echo $! >pid; "
        "wait $!; touch ended) >log 2>&1 & "
        "until [ -e ended ] || ispd ctl --socket socket status --json 2>&1 | grep -q '\"frames\": [1-9]'; "
        "do sleep 0.02; done; cat log >&2; [ ! -e ended ]");
@@ -76,6 +77,13 @@ TEST_F(Ctl, SavesOverFilesThatAloneWouldNotRun) {
   EXPECT_FALSE(holds(ok("cat " + folder + "/cam.yaml"), {"masks"}))
       << "a copy would hide a mask that is added";
   EXPECT_EQ(ok("ls " + folder), "cam.yaml\ncam.yaml.previous\n") << "a '#' in a value is no comment to keep";
+}
+
+TEST_F(Ctl, SavesNothingThatWouldStopTheNextStart) {
+  start("--set black_level.level=200");
+  ok(ctl("set black_level.level=10 black_level.white=150"));
+  EXPECT_TRUE(fails(ctl("save"), {"nothing was saved", "under white (150)"}));
+  ok(ctl("reload && ") + ctl("revert"));
 }
 
 TEST_F(Ctl, AReloadTellsWhatOnlyARestartCanDo) {
@@ -283,6 +291,22 @@ TEST_F(Ctl, ASaveDuringAReplayKeepsTheCamerasMasks) {
   start();
   EXPECT_EQ(ok(ctl("get privacy.masks")), masks);
   EXPECT_EQ(ok(ctl("get privacy.drawn_at")), "64x48\n");
+}
+
+TEST_F(Ctl, RecordingsOfReplaysGatherMoreMasksThanOneListHolds) {
+  for (int generation = 1; generation <= 3; ++generation) {
+    std::string masks;
+    for (int i = 1; i <= 20; ++i)
+      masks += fmt::format("{}[[0, 0], [0.0{}, 0], [0, {}]]", i > 1 ? ", " : "", generation, i / 100.0);
+    start("--set 'privacy.masks=[" + masks + "]'");
+    ok(ctl(fmt::format("record {}.ispd --frames 1", generation)));
+    stop();
+    write("cam.yaml", fmt::format("version: 1\nsource: {{type: file, path: {}.ispd, loop: true}}\n"
+                                  "sinks: [{{type: file, path: /dev/null, format: NV12}}]\n",
+                                  generation));
+  }
+  EXPECT_TRUE(holds(read("3.ispd"), {"[0.01, 0], [0, 0.2]", "[0.02, 0], [0, 0.2]", "[0.03, 0], [0, 0.2]"}));
+  ok("ispd process 3.ispd -o replay.y4m");
 }
 
 TEST_F(Ctl, ARecordingKeepsTheTimeOfItsFrames) {
