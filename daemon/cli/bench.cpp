@@ -54,9 +54,10 @@ std::vector<TunedPass> autotune(const std::shared_ptr<compute::Device>& device, 
   return tuned;
 }
 
+/// A well-lit scene has day's settings, so only the dark one is timed with night's.
 BenchReport measure(const std::shared_ptr<compute::Device>& device, const BenchSubject& subject,
-                    Length length) {
-  BenchReport report{.sourceFps = subject.stream().fps};
+                    Length length, bool isNight) {
+  BenchReport report{.sourceFps = subject.stream().fps, .isNight = isNight};
   Pipeline pipeline(device, subject.plan());
   Feeder feeder(pipeline, subject.input(), subject.stream().fps);
   feeder.framesPerSecond(kWarmUp);
@@ -64,6 +65,8 @@ BenchReport measure(const std::shared_ptr<compute::Device>& device, const BenchS
   report.frameMs = feeder.measure(length, Timing::Frame).medianMs(0);
   report.latencyMs = feeder.measure(length, Timing::Off).medianMs(0);
   report.fps = feeder.framesPerSecond(length);
+  if (isNight)
+    return report;
   const BenchInput still = makeBenchInput(subject.stream().format, BenchScene::LitAndStill);
   report.stillFrameMs =
       Feeder(pipeline, still, subject.stream().fps).measureSettled(length, Timing::Frame).medianMs(0);
@@ -89,12 +92,11 @@ void bench(const ChainOptions& chain, const BenchOptions& options) {
       std::ranges::move(autotune(device, *night, lengthOr(kTrial)), std::back_inserter(tuned));
   }
 
-  BenchReport report = measure(device, subject, lengthOr(kMeasurement));
-  // Dusk is dark too, so either may be the worst case. A well-lit scene has day's settings.
+  BenchReport report = measure(device, subject, lengthOr(kMeasurement), false);
+  // Dusk is dark too, so either may be the worst case.
   if (night) {
-    BenchReport dark = measure(device, *night, lengthOr(kMeasurement));
+    BenchReport dark = measure(device, *night, lengthOr(kMeasurement), true);
     dark.stillFrameMs = report.stillFrameMs;
-    dark.isNight = true;
     report = std::ranges::max(report, dark, {}, &BenchReport::latencyMs);
   }
   report.tuned = std::move(tuned);
