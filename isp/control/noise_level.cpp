@@ -5,6 +5,7 @@
 #include <cmath>
 #include <memory>
 #include <numbers>
+#include <utility>
 
 #include "isp/control/algorithm.h"
 #include "isp/control/noise_estimate.h"
@@ -25,28 +26,31 @@ public:
       frame.sensorNoise = estimateNoise(*statistics, raw).amplified(gain / statistics->taken.analogueGain);
     else
       frame.sensorNoise = {};
-
-    frame.roundingError = 0;
     if (raw && frame.sensorNoise.shot > 0)
       allowForRounding(context, frame);
   }
 
 private:
   /// At a low gain the noise in the shadows can be far under one count.
-  static void allowForRounding(const ControlContext& context, FrameControls& frame) {
+  void allowForRounding(const ControlContext& context, FrameControls& frame) {
     const float count = (context.statistics ? context.statistics->codesPerCount() : 1.0f) /
                         static_cast<float>((1 << context.input.pixel.bits) - 1);
     const float step = count * context.sensor.decompanding.shadowSlope(frame.black, frame.white, count);
-    // A sample then flips between two counts, with this variance on average, and tnr would take that for
-    // motion.
-    const float flipping = step * step / 6;
     SensorNoise& noise = frame.sensorNoise;
-    noise.read = std::max(noise.read, flipping);
-    // Gaussian noise dithers the rounding away by this factor.
+
+    // Gaussian noise dithers the rounding away. What was measured includes the rounding's own variance.
     constexpr float kPi = std::numbers::pi_v<float>;
-    const float dither = noise.variance(step / 2) - flipping;
-    frame.roundingError = step / kPi * std::exp(-2 * kPi * kPi * dither / (step * step));
+    const float dither = noise.shot * step / 2 + std::max(noise.read - step * step / 12, 0.0f);
+    const float error = step / kPi * std::exp(-2 * kPi * kPi * dither / (step * step));
+    // The estimate of read noise jumps from frame to frame, and dark colours would flicker with it.
+    constexpr float kSpeed = 0.03f;
+    frame.roundingError = std::lerp(frame.roundingError, error, std::exchange(started_, true) ? kSpeed : 1);
+
+    // A sample flips between two counts, with this variance on average, and tnr would take that for motion.
+    noise.read = std::max(noise.read, step * step / 6);
   }
+
+  bool started_ = false;
 };
 
 }  // namespace

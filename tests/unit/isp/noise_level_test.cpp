@@ -27,6 +27,22 @@ TEST(NoiseLevel, IsAtLeastThatOfFlippingBetweenTwoCounts) {
   EXPECT_NEAR(readNoiseOf("SRGGB8", 1, {{{0, 0}, {0.5f, 1}, {1, 4}}}), 0.25 / 6, 1e-4);
 }
 
+TEST(NoiseLevel, ExpectsRoundingErrorsOnlyWithoutDitherAndChangesThemSlowly) {
+  const FrameFormat input = formatOf("SRGGB8", {64, 48});
+  const SensorProfile sensor{.noise = SensorNoise{1e-4f, 4e-8f}};
+  const ChainSettings chain;
+  const auto countsAt = [&](IspController& controller, float gain) {
+    return 255 *
+           controller.prepare({input, sensor, chain, {}, nullptr}, {.exposureMs = 1, .analogueGain = gain})
+               .roundingError;
+  };
+  IspController noisy;
+  EXPECT_LT(countsAt(noisy, 8), 0.01);
+  IspController quiet;
+  EXPECT_NEAR(countsAt(quiet, 1), 0.247, 0.001);
+  EXPECT_NEAR(countsAt(quiet, 8), 0.24, 0.001);
+}
+
 TEST(Decompanding, GivesTheStepJustAboveBlack) {
   const Decompanding curve{{{0, 0}, {0.25f, 0}, {0.5f, 1}, {1, 9}}};
   // From 0.25 to 0.75 the light rises by 5, and by 4 for each unit of code at first.
