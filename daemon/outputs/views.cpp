@@ -19,6 +19,16 @@ Chain copiesOf(const std::vector<config::Section>& stages, const PlannedChain& c
   return copies;
 }
 
+/// What `superres` does to the geometry, if it gives a picture of `size`.
+std::array<config::Section, 2> plainEnlargement(const config::Section& superres, Size size) {
+  config::Section crop{.type = "crop"};
+  for (const auto& [from, to] : {std::pair{"roi", "size"}, {"roi_x", "x"}, {"roi_y", "y"}}) {
+    if (const config::Setting* setting = superres.find(from))
+      crop.set({to, setting->value});
+  }
+  return {crop, {.type = "scale", .settings = {{"size", toString(size)}}}};
+}
+
 /// Stages that move a picture as the chain does after `tap`.
 std::vector<config::Section> geometryAfter(const std::string& tap, const PlannedChain& chain) {
   constexpr std::array kMoving{"crop", "dewarp", "flip", "rotate", "scale"};
@@ -31,7 +41,8 @@ std::vector<config::Section> geometryAfter(const std::string& tap, const Planned
     else if (std::ranges::count(kMoving, stage.type) > 0)
       moves.push_back(stage);
     else if (stage.type == "superres" && chain.plan.stage(names[i]))
-      moves.push_back({.type = "scale", .settings = {{"size", toString(chain.plan.picture(names[i]).size)}}});
+      std::ranges::copy(plainEnlargement(stage, chain.plan.picture(names[i]).size),
+                        std::back_inserter(moves));
   }
   return moves;
 }

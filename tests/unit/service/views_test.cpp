@@ -68,17 +68,16 @@ TEST(Views, LineUpWithTheResult) {
   EXPECT_EQ(std::ranges::max(frameOf(View::Before).bytes), std::ranges::max(frameOf(View::After).bytes));
 }
 
-TEST(Views, AreEnlargedWithoutSuperResolution) {
+TEST(Views, ShowThePartThatSuperResolutionEnlarges) {
   config::Config config;
-  for (const auto& [key, value] :
-       {std::pair{"superres.enabled", "true"}, {"scale.enabled", "true"}, {"scale.size", "50x50"}})
-    config.set({key, value});
+  config.set({"superres.enabled", "true"});
+  config.set({"superres.roi", "20x16"});
   const FrameFormat input = formatOf("SRGGB10", {64, 48});
   PlannedChain chain = planChain(config, input, {});
   addViews(chain, input, Views().set(indexOf(View::Before)));
   const std::vector<PassSummary> passes = chain.plan.passes();
-  EXPECT_EQ(std::ranges::count(passes, Size{128, 96}, &PassSummary::size), 1);
-  EXPECT_EQ(passes.back().size, (Size{50, 50}));
+  EXPECT_EQ(std::ranges::count(passes, Size{20, 16}, &PassSummary::size), 1);
+  EXPECT_EQ(passes.back().size, (Size{40, 32}));
 }
 
 }  // namespace
