@@ -45,20 +45,28 @@ LensFiles lensesOf(const Setup& setup) {
   return lenses;
 }
 
+/// The stream after a restart, if a reload has changed `source.size`.
+std::optional<StreamInfo> resizedStream(const config::Config& config, StreamInfo stream,
+                                        const Setup& started) {
+  const config::Setting* size = config.source.find("size");
+  const config::Setting* before = started.config.source.find("size");
+  if (!size || lowercase(size->value) == "auto" || (before && before->value == size->value))
+    return std::nullopt;
+  stream.format.size = config::withOrigin(size->origin, [&] { return parseSize(size->value); });
+  stream.format.stride = 0;
+  return stream;
+}
+
 /// Files for another capture size may be right, and yet not suit the stream that runs.
 Setup setupForReload(const config::Config& config, const StreamInfo& stream, const Setup& started,
                      int sensorVersion) try {
   return Setup::make(config, stream, sensorVersion);
 } catch (const InputError& error) {
-  const config::Setting* size = config.source.find("size");
-  const config::Setting* before = started.config.source.find("size");
-  if (!size || lowercase(size->value) == "auto" || (before && before->value == size->value))
+  const std::optional<StreamInfo> resized = resizedStream(config, stream, started);
+  if (!resized)
     throw;
   // If they do not suit that size either, this says why.
-  StreamInfo resized = stream;
-  resized.format.size = config::withOrigin(size->origin, [&] { return parseSize(size->value); });
-  resized.format.stride = 0;
-  Setup::make(config, resized);
+  Setup::make(config, *resized);
   throw InputError("{}; the new source.size needs a restart, and until then the files must suit {}",
                    error.what(), toString(stream.format.size));
 }
@@ -74,6 +82,15 @@ std::vector<SectionState> statesOfFiles(Layers layers, const Setup& now) try {
       statesOf({.privacy = layers.files.privacy, .source = now.config.source}, now.stream.format);
   std::erase_if(states, [](const SectionState& state) { return state.type != "privacy"; });
   return states;
+}
+
+std::vector<SectionState> statesAtNextStart(const config::Config& config, const Setup& now,
+                                            const Setup& started) {
+  const std::string refusal = "nothing was saved, since the next start would fail with ";
+  if (const std::optional<StreamInfo> resized = resizedStream(config, now.stream, started))
+    config::withOrigin(refusal + "the new source.size", [&] { Setup::make(config, *resized); });
+  return config::withOrigin(refusal + "the command line's values, which outrank saved ones",
+                            [&] { return now.with(config).sections; });
 }
 
 }  // namespace
@@ -183,16 +200,14 @@ std::string Controller::save() {
   layers.saved = layers.store.read();
   now->with(layers.merged());
   for (const config::Setting& setting : layers.live)
-    putSetting(layers.saved, {setting.key, setting.value, layers.store.path(), config::kSavedLayer});
+    putSetting(layers.saved, {setting.key, setting.value, "this save", config::kSavedLayer});
   std::erase_if(layers.saved, [&](const config::Setting& setting) {
     const SectionState::Value* value = findValue(base, setting.key);
     return value && value->param.get() == setting.value;
   });
   // A change that overrides the command line stays live, since saved values rank below that.
   const Layers::Settings live = std::exchange(layers.live, {});
-  const std::vector<SectionState> saved =
-      config::withOrigin("nothing was saved, since the next start would fail",
-                         [&] { return now->with(layers.merged()).sections; });
+  const std::vector<SectionState> saved = statesAtNextStart(layers.merged(), *now, *started_);
   layers.store.write(layers.saved);
   layers.saved = layers.store.read();
   std::copy_if(live.begin(), live.end(), std::back_inserter(layers.live),

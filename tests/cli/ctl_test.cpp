@@ -84,6 +84,9 @@ TEST_F(Ctl, SavesNothingThatWouldStopTheNextStart) {
   ok(ctl("set black_level.level=10 black_level.white=150"));
   EXPECT_TRUE(fails(ctl("save"), {"nothing was saved", "under white (150)"}));
   ok(ctl("reload && ") + ctl("revert"));
+  write("cam.yaml", kServed + "set: {source.size: 32x24}\n");
+  ok(ctl("reload && ") + ctl("set crop.enabled=true crop.size=48x32"));
+  EXPECT_TRUE(fails(ctl("save"), {"nothing was saved", "32x24"}));
 }
 
 TEST_F(Ctl, AReloadTellsWhatOnlyARestartCanDo) {
