@@ -189,11 +189,12 @@ Readback Plan::addReadback(const Plane& plane) {
 }
 
 std::optional<std::string> Plan::motionTap() const {
-  for (auto tap = state_->taps.rbegin(); tap != state_->taps.rend(); ++tap) {
-    if (tap->picture.remainingNoise.main)
-      return tap->name;
+  std::optional<std::string> last;
+  for (const Tap& tap : state_->taps) {
+    if (tap.picture.remainingNoise.main)
+      last = tap.name;
   }
-  return std::nullopt;
+  return last;
 }
 
 size_t Plan::addMotionMask(Chain stages) {
