@@ -1,5 +1,6 @@
 """The loopback as PipeWire's programs get it, with the installed module options, udev rules and unit."""
 
+import contextlib
 import unittest
 
 import lab
@@ -24,10 +25,19 @@ class PipeWire(unittest.TestCase):
         self.assertNotIn(self.node, pipewire.cameras())
         return pipewire
 
+    @contextlib.contextmanager
     def reader(self, pipewire, bars):
         camera = pipewire.wait_for_camera(self.node)
         self.assertEqual((camera["media.role"], camera["node.nick"]), ("Camera", "ispd camera"))
-        return lab.Reader(camera["node.name"], bars.frame_bytes, "pipewire")
+        # pipewiresrc pauses as it starts. If a frame came first, PipeWire then sets the format again, and
+        # version 1.4 of the element fails on that.
+        for _ in range(8):
+            with lab.Reader(camera["node.name"], bars.frame_bytes, "pipewire") as reader:
+                lab.wait_until(lambda reader=reader: len(reader.frames) > 1 or not reader.connected, "frames")
+                if reader.connected:
+                    yield reader
+                    return
+        self.fail("no reader got frames")
 
     def check_frames(self, reader, bars):
         for frame in bars.expected:
