@@ -5,6 +5,7 @@
 
 #include "isp/base/error.h"
 #include "isp/control/algorithm.h"
+#include "isp/pipeline/pipeline.h"
 
 namespace ispd {
 
