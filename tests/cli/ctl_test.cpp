@@ -5,6 +5,8 @@ namespace {
 
 const std::string kServed =
     "version: 1\nsource: {type: simulated, size: 64x48, fps: 100}\nsinks: [{type: file, path: out.y4m}]\n";
+/// Lets a build without Pango take the overlay's text.
+const std::string kWithoutDrawing = "--set overlay.enabled=false";
 
 /// The service lives from `start` to `stop`, or to the end of the test, in a folder of its own.
 class Ctl : public Shell {
@@ -70,7 +72,7 @@ TEST_F(Ctl, SavesOverFilesThatAloneWouldNotRun) {
   ok(fmt::format(
       "mkdir -p {0}; echo '{{version: 1, set: {{privacy.drawn_at: auto, nlm.strength: 1}}}}' >{0}/cam.yaml",
       folder));
-  start();
+  start(kWithoutDrawing);
   ok(ctl("set 'overlay.text=Door \"#1' && ") + ctl("save"));
   ok(ctl("set nlm.strength=1.5 'privacy.masks=[[[0, 0], [1, 0], [0, 1]]]' && ") + ctl("save"));
   EXPECT_TRUE(holds(ok("cat " + folder + "/cam.yaml"), {"drawn_at", "Door", "1.5"}));
@@ -139,7 +141,7 @@ TEST_F(Ctl, SavedValuesOutliveWhatTheyWereFor) {
 }
 
 TEST_F(Ctl, ASaveKeepsWhatOthersWroteToItsFile) {
-  start();
+  start(kWithoutDrawing);
   ok(ctl("set nlm.strength=1.5 && ") + ctl("save"));
   const std::string file = "state/ispd/tuning$(pwd -P)/cam.yaml";
   ok("echo '  tone.contrast: 1.25\n  overlay.text: 5\" pipe  # for the night' >>" + file);
