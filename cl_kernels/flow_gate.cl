@@ -44,7 +44,7 @@ KERNEL void flow_gate(PASS_ARGUMENTS, FlowGateParams params) {
   const Pass pass = OPEN_PASS;
   DECLARE_LAYERS(layers);
   LOCAL_ARRAY int votes;
-  if (cleared_as_still(&pass, &votes))
+  if (cleared_as_still(&pass, layers, &votes))
     return;
   FOR_EACH_POINT (cell, pass.dst, HALO)
     set_layer(layers, EXPLAINED, cell, explained(&pass, cell, &params));

@@ -1,10 +1,12 @@
-// Leaves out the motion search where flow_watch.cl saw nothing, if the pass has its `marks`. A mark spans
+// Leaves out the motion search where flow_watch.h saw nothing, if the pass has its `marks`. A mark spans
 // 2^MARK_SHIFT cells each way. A cell with none has no motion, whether or not its tile was searched.
 
-#include "points.h"
+#include "flow_watch.h"
 
-INLINE floatN mark_of(const Pass* pass, Point cell) {
-#if HAS_MARKS
+INLINE floatN mark_of(const Pass* pass, LOCAL const float* layers, Point cell) {
+#if HAS_FINE_FROM
+  return layer_at(layers, MARKS, cell, 0, 0);
+#elif HAS_MARKS
   const floatN mark =
       gather_nearest(pass->marks, point_columns(cell) >> MARK_SHIFT, cell.y >> MARK_SHIFT).c[0];
   return mark > 0.5f ? (floatN)1.0f : (floatN)0.0f;
@@ -14,11 +16,11 @@ INLINE floatN mark_of(const Pass* pass, Point cell) {
 }
 
 // Fills the tile with zeros if it has no mark. All of the work-group's items get the same answer.
-INLINE bool cleared_as_still(const Pass* pass, LOCAL int* votes) {
+INLINE bool cleared_as_still(const Pass* pass, LOCAL const float* layers, LOCAL int* votes) {
 #if HAS_MARKS
   bool marked = false;
   FOR_EACH_POINT (cell, pass->dst, 0)
-    marked = marked || any_lane(mark_of(pass, cell) > 0.0f);
+    marked = marked || any_lane(mark_of(pass, layers, cell) > 0.0f);
   if (any_item(marked, votes))
     return false;
   FOR_EACH_POINT (cell, pass->dst, 0)

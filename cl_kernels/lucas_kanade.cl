@@ -133,7 +133,10 @@ KERNEL void lucas_kanade(PASS_ARGUMENTS, LucasKanadeParams params) {
   const Pass pass = OPEN_PASS;
   DECLARE_LAYERS(layers);
   LOCAL_ARRAY int votes;
-  if (cleared_as_still(&pass, &votes))
+#if HAS_FINE_FROM
+  watch_for_change(&pass, layers, &params);
+#endif
+  if (cleared_as_still(&pass, layers, &votes))
     return;
   UNROLLED_ON_GPU (step, STEPS) {
     const int halo = HALO - step * REACH;
@@ -165,7 +168,7 @@ KERNEL void lucas_kanade(PASS_ARGUMENTS, LucasKanadeParams params) {
   FOR_EACH_POINT (cell, pass.dst, 0) {
     Pixel vector = median_vector(layers, cell);
     UNROLLED (c, 2)
-      vector.c[c] *= params.pixel * mark_of(&pass, cell);
+      vector.c[c] *= params.pixel * mark_of(&pass, layers, cell);
     store_point(pass.dst, cell.x, cell.y, vector);
   }
 }

@@ -19,13 +19,9 @@ typedef struct {
   float step_scale;    // The share of the residual that a step aims to remove.
   float to_scale;      // With TO_HISTORY, these bring `to` to the exposure of `from`.
   float to_offset;
+  float
+      unchanged;  // For flow_watch.h: the mean squared difference that is no change. Under 0, all is change.
 } LucasKanadeParams;
-
-typedef struct {
-  float to_scale;  // As for Lucas-Kanade.
-  float to_offset;
-  float limit;  // The mean squared difference that is no change. Under 0, everything is.
-} FlowWatchParams;
 
 typedef struct {
   float pixel;     // A pixel of this level, in the units of the vectors.

@@ -21,7 +21,9 @@ Flow flowFromPrevious(Planner& planner, int finestLevel);
 struct HistorySearch {
   /// The passes read their parameters from here at every launch.
   std::deque<kernel::LucasKanadeParams>& steps;
-  /// See cl_kernels/flow_marks.h. There is one for each 4x4 pixels of the finest level.
+  /// The last frame's result.
+  Plane before;
+  /// For the search to write, as in cl_kernels/flow_watch.h. There is none if it has only one level.
   Plane marks;
 };
 

@@ -31,17 +31,14 @@ Flow HistoryFlow::plan(Planner& planner, const Plane& history, const Plane& halv
   gate_.pixel = static_cast<float>(1 << finestLevel);
   const Size size = from.levels[finestLevel].size();
   const Plane vectors = addVectorPlane(planner, {divideUp(size.width, 2), divideUp(size.height, 2)});
+  const HistorySearch search{steps_, vectors.aged(1),
+                             finestLevel < from.coarsest() ? planner.addHalvedPlane(vectors, 1) : Plane{}};
+  const Flow found = addLucasKanadeFlow(planner, from, to, finestLevel, &search);
   std::vector<NamedPlane> reads{{"from", from.levels[finestLevel]},
                                 {"to", to.levels[finestLevel]},
-                                {"before", vectors.aged(1), NamedPlane::kHint}};
-  const HistorySearch search{steps_, planner.addHalvedPlane(vectors, 1)};
-  planner.addPass({.kernel = "flow_watch",
-                   .work = {.halo = 2, .layers = 2, .points = true, .load = Work::Load::SmallStencil},
-                   .dst = {search.marks},
-                   .reads = reads,
-                   .params = KernelValue::live(watch_)});
-  const Flow found = addLucasKanadeFlow(planner, from, to, finestLevel, &search);
-  reads.push_back({"marks", search.marks});
+                                {"before", search.before, NamedPlane::kHint}};
+  if (search.marks)
+    reads.push_back({"marks", search.marks});
   planner.addPass({.kernel = "flow_gate",
                    .defines = {{"MARK_SHIFT", 1}},
                    .work = {.halo = 6, .layers = 3, .points = true, .load = Work::Load::SmallSolver},
@@ -59,16 +56,6 @@ void HistoryFlow::prepare(const PlaneNoise& noise, float level, float scale, flo
   const auto varianceAt = [&](float pixel) {
     return pixel == 1 ? noise.midGrey : noise.midGrey * noise.correlation * kFiltered / (pixel * pixel);
   };
-  for (kernel::LucasKanadeParams& step : steps_) {
-    const float variance = varianceAt(step.pixel);
-    step.stiffness = leastEigenvalue_ * level * level + 0.02f * variance;
-    step.tolerance = 16 * level * level + 4 * variance;
-    step.to_scale = scale;
-    step.to_offset = offset;
-  }
-  // A vector has two degrees of freedom, so chance explains about two variances in each window of the solver.
-  // The gate starts to open at half of these figures.
-  const float variance = varianceAt(gate_.pixel) * (gate_.pixel == 1 ? noise.correlation : 2);
   // A young history has noise of its own, which a warp can fit too.
   const float noisy = 1 + 1.5f / static_cast<float>(std::max<int64_t>(framesBefore, 1));
   // Noise alone does not come near the limit, and a change of half a level does not show. In deep noise the
@@ -76,7 +63,17 @@ void HistoryFlow::prepare(const PlaneNoise& noise, float level, float scale, flo
   const float expected = noisy * varianceAt(gate_.pixel);
   const float margin = 0.6f * expected + 0.25f * level * level;
   const bool rests = framesBefore >= 2 && margin < 4 * level * level;
-  watch_ = {scale, offset, rests ? expected + margin : -1};
+  for (kernel::LucasKanadeParams& step : steps_) {
+    const float variance = varianceAt(step.pixel);
+    step.stiffness = leastEigenvalue_ * level * level + 0.02f * variance;
+    step.tolerance = 16 * level * level + 4 * variance;
+    step.to_scale = scale;
+    step.to_offset = offset;
+    step.unchanged = rests ? expected + margin : -1;
+  }
+  // A vector has two degrees of freedom, so chance explains about two variances in each window of the solver.
+  // The gate starts to open at half of these figures.
+  const float variance = varianceAt(gate_.pixel) * (gate_.pixel == 1 ? noise.correlation : 2);
   gate_ = {
       gate_.pixel, scale, offset, 14 * noisy * variance, 26 * noisy * variance, framesBefore < 2 ? 1 : 4.0f};
 }

@@ -22,7 +22,6 @@ public:
 
 private:
   float leastEigenvalue_ = 1;
-  kernel::FlowWatchParams watch_{};
   std::deque<kernel::LucasKanadeParams> steps_;
   kernel::FlowGateParams gate_{};
 };

@@ -30,6 +30,15 @@ Work workFor(Size cells, int radius, int steps) {
                                            : LargeSolver};
 }
 
+/// See cl_kernels/flow_watch.h.
+void watchForChange(Pass& pass, const HistorySearch& history, const Plane& fineFrom, const Plane& fineTo) {
+  pass.reads.push_back({"fine_from", fineFrom});
+  pass.reads.push_back({"fine_to", fineTo});
+  pass.reads.push_back({"before", history.before, NamedPlane::kHint});
+  pass.writes.push_back({"marks", history.marks});
+  ++pass.work.layers;
+}
+
 }  // namespace
 
 Flow addLucasKanadeFlow(Planner& planner, const Pyramid& from, const Pyramid& to, int finestLevel,
@@ -52,27 +61,27 @@ Flow addLucasKanadeFlow(Planner& planner, const Pyramid& from, const Pyramid& to
     // The levels of a large frame have little noise, so after the coarsest one step each will do.
     const bool refines = history && finestLevel >= 2 && level < from.coarsest();
     const int iterations = settings.iterations.value_or(refines ? 1 : 2);
-    std::vector<NamedPlane> reads{{"from", from.levels[level]}, {"to", to.levels[level], history != nullptr}};
-    Defines defines{{"RADIUS", radius}, {"TO_HISTORY", history != nullptr}};
-    // Coarser levels cost next to nothing.
-    if (history && level <= finestLevel + 1) {
-      reads.push_back({"marks", history->marks});
-      defines.emplace_back("MARK_SHIFT", finestLevel + 1 - level);
-    }
     std::array results{addVectorPlane(planner, cells), addVectorPlane(planner, cells)};
     for (int done = 0; done < iterations;) {
       const int steps = std::min(iterations - done, stepsInLaunch(cells, radius));
       params.seed_density = done == 0 ? 0.5f : 1;
       std::swap(results[0], results[1]);
       Pass pass{.kernel = "lucas_kanade",
-                .defines = defines,
+                .defines = {{"RADIUS", radius}, {"TO_HISTORY", history != nullptr}, {"STEPS", steps}},
                 .work = workFor(cells, radius, steps),
                 .src = {vectors},
                 .dst = {results[0]},
-                .reads = reads,
+                .reads = {{"from", from.levels[level]}, {"to", to.levels[level], history != nullptr}},
                 .params = history ? KernelValue::live(history->steps.emplace_back(params))
                                   : KernelValue::fixed(params)};
-      pass.defines.emplace_back("STEPS", steps);
+      // Coarser levels cost next to nothing.
+      if (history && history->marks && level <= finestLevel + 1) {
+        pass.defines.emplace_back("MARK_SHIFT", finestLevel + 1 - level);
+        if (level > finestLevel && done == 0)
+          watchForChange(pass, *history, from.levels[finestLevel], to.levels[finestLevel]);
+        else
+          pass.reads.push_back({"marks", history->marks});
+      }
       planner.addPass(std::move(pass));
       vectors = results[0];
       done += steps;

@@ -88,8 +88,6 @@ LaunchConfig suitedToLoad(const LaunchConfig& usual, Work::Load load) {
     return with(128, {56, 12});
   case Work::Load::SparseWindow:
     return with(128, {32, 32});
-  case Work::Load::SmallStencil:
-    return with(256, {12, 12});
   case Work::Load::Downsampling:
     return with(128, {32, 4});
   // Until a level is large enough to fill a GPU, each cell of a tile and its halo has a work-item to itself.

@@ -31,7 +31,6 @@ struct Work {
     LightStencil,
     HeavyLoading,
     Downsampling,
-    SmallStencil,
     SolverOfSeveralSteps,
     SmallSolver,
     LargeSolver,
