@@ -9,7 +9,7 @@
 
 #define WATCH_RADIUS 2
 
-// The first two are free again afterwards.
+// The first two are free again after the barrier in cleared_as_still().
 enum { SQUARES, SQUARE_ROWS, MARKS = TILE_LAYERS - 1 };
 
 // Over the limit, so that the window is changed if its sum is above 0.

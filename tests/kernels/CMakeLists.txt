@@ -34,7 +34,8 @@ set(checked_tests
   Directional.Agrees*/Gpu Corrections.Agree*/Gpu SensorPatterns.Agree*/Gpu
   Tvl1.Takes*/* Tracking.ModelAgrees*/Gpu
   SuperresKernels.Merge*/Gpu SuperresKernels.Unzip*/Gpu
-  Tnr.Rgb*/Gpu Measuring.*/Gpu FocusMeasure.*/Gpu Following.Flat*/Cpu Following.TnrAgrees*/Gpu)
+  Tnr.Rgb*/Gpu Measuring.*/Gpu FocusMeasure.*/Gpu Following.Flat*/Cpu Following.TnrAgrees*/Gpu
+  Following.Resting*/Gpu)
 list(JOIN checked_tests ":" checked_filter)
 # Oclgrind keeps about one core busy, so its tests are dealt out in shares.
 set(shares 2)

@@ -140,12 +140,12 @@ TEST(FollowingPlan, MakesFewPassesAndOnlyTheLevelsThatAreRead) {
     plan.addOutput({formatOf("GREY", {1920, 1080})});
     return mergeRuns(plan.passes()).at(1);
   };
-  // Two for the pyramids, one that looks for change, four of Lucas-Kanade, and the gate.
-  EXPECT_EQ(motionOf({}).count, 8);
+  // Two for the pyramids, four of Lucas-Kanade, and the gate.
+  EXPECT_EQ(motionOf({}).count, 7);
   EXPECT_LT(motionOf({}).bytesMoved, 3 * 1920 * 1080);
   // The half-size level is needed after all.
-  EXPECT_EQ(motionOf({.finestLevel = 1}).count, 13);
-  EXPECT_EQ(motionOf({.levels = 2}).count, 5);
+  EXPECT_EQ(motionOf({.finestLevel = 1}).count, 12);
+  EXPECT_EQ(motionOf({.levels = 2}).count, 4);
 }
 
 TEST_P(Following, FlatFramesDoNotMove) {
@@ -181,6 +181,26 @@ TEST_P(Following, GateLetsAShiftThrough) {
         error += std::hypot(found(x, y, 0) - right, found(x, y, 1) - down);
     }
     EXPECT_LT(error / count, 0.25) << right << ", " << down;
+  }
+}
+
+TEST_P(Following, RestingSearchFindsWhatStartsToMove) {
+  const Size size = onOclgrind() ? Size{43, 17} : Size{99, 67};
+  const Planes still = waves(size);
+  const Planes shifted = waves(size, -1.5, 1);
+  const Planes changed{
+      still.main.like([&](int x, int y, int) { return (2 * x > size.width ? shifted : still).main(x, y); })};
+  std::vector<MotionSettings> searches{{}};
+  // With one level there are no marks, and with more steps a second pass on their level reads them.
+  if (!onOclgrind())
+    searches.insert(searches.end(), {{.levels = 1, .iterations = 4}, {.iterations = 3}});
+  for (const MotionSettings& settings : searches) {
+    const Raster found = flows(formatOf("GREY", size), {still, still, changed}, settings, 0.5f)[2];
+    const int right = found.width * 3 / 4;
+    for (int y = found.height / 3; y < found.height * 2 / 3; ++y) {
+      EXPECT_EQ(std::hypot(found(2, y, 0), found(2, y, 1)), 0) << y;
+      EXPECT_LT(std::hypot(found(right, y, 0) - 1.5, found(right, y, 1) + 1), 0.3) << y;
+    }
   }
 }
 
