@@ -29,6 +29,24 @@ std::array<double, 2> centroidOf(const FrameView& frame) {
   return {sumX / total, sumY / total};
 }
 
+/// A bright square appears in the last frame, around (29.5, 17.5).
+const Result& showSquare(Pipeline& pipeline, const FrameFormat& input) {
+  constexpr int kFrames = 6;
+  const Result* result = nullptr;
+  for (int frame = 1; frame <= kFrames; ++frame) {
+    const std::span<uint8_t> bytes = pipeline.inputBuffer();
+    std::ranges::fill(bytes, 128);
+    for (int y = 14; frame == kFrames && y < 22; ++y)
+      std::fill_n(&bytes[y * input.size.width + 26], 8, 230);
+    pipeline.submit({});
+    if (frame == kFrames)
+      pipeline.endClip();
+    while (pipeline.pending())
+      result = &pipeline.receive();
+  }
+  return *result;
+}
+
 TEST(Views, LineUpWithTheResult) {
   const ScratchFolder folder;
   std::ofstream(folder / "cam.yaml") << "version: 1\nstages:\n"
@@ -48,18 +66,8 @@ TEST(Views, LineUpWithTheResult) {
   const ViewOutputs outputs = addViews(chain, input, views);
   Pipeline pipeline(compute::openDevice({}), std::move(chain.plan));
 
-  // A bright square appears in the last frame.
-  constexpr int kFrames = 6;
-  const Result* result = nullptr;
-  for (int frame = 1; frame <= kFrames; ++frame) {
-    const std::span<uint8_t> bytes = pipeline.inputBuffer();
-    std::ranges::fill(bytes, 128);
-    for (int y = 14; frame == kFrames && y < 22; ++y)
-      std::fill_n(&bytes[y * input.size.width + 26], 8, 230);
-    pipeline.submit({});
-    result = &pipeline.receive();
-  }
-  const auto frameOf = [&](View view) { return result->frames.at(outputs[indexOf(view)].value_or(-1)); };
+  const Result& result = showSquare(pipeline, input);
+  const auto frameOf = [&](View view) { return result.frames.at(outputs[indexOf(view)].value_or(-1)); };
   const auto [x, y] = centroidOf(frameOf(View::After));
   for (const View view : {View::Before, View::Motion}) {
     EXPECT_NEAR(centroidOf(frameOf(view))[0], x, 1) << kViewNames[indexOf(view)];
@@ -69,15 +77,18 @@ TEST(Views, LineUpWithTheResult) {
 }
 
 TEST(Views, ShowThePartThatSuperResolutionEnlarges) {
-  config::Config config;
-  config.set({"superres.enabled", "true"});
-  config.set({"superres.roi", "20x16"});
-  const FrameFormat input = formatOf("SRGGB10", {64, 48});
-  PlannedChain chain = planChain(config, input, {});
+  const ScratchFolder folder;
+  std::ofstream(folder / "cam.yaml") << "version: 1\nstages:\n"
+                                        "- {type: superres, roi: 40x32, roi_x: 20, roi_y: 4}\n"
+                                        "- {type: scale, size: 160x128}\n";
+  const FrameFormat input = formatOf("NV12", {96, 64});
+  PlannedChain chain = planChain(config::load(folder / "cam.yaml"), input, {});
   addViews(chain, input, Views().set(indexOf(View::Before)));
-  const std::vector<PassSummary> passes = chain.plan.passes();
-  EXPECT_EQ(std::ranges::count(passes, Size{20, 16}, &PassSummary::size), 1);
-  EXPECT_EQ(passes.back().size, (Size{40, 32}));
+  Pipeline pipeline(compute::openDevice({}), std::move(chain.plan));
+  const FrameView& before = showSquare(pipeline, input).frames.at(0);
+  EXPECT_EQ(before.format->size, (Size{160, 128}));
+  EXPECT_NEAR(centroidOf(before)[0], 4 * (30 - 20) - 0.5, 1);
+  EXPECT_NEAR(centroidOf(before)[1], 4 * (18 - 4) - 0.5, 1);
 }
 
 }  // namespace
