@@ -48,11 +48,13 @@ LensFiles lensesOf(const Setup& setup) {
 /// The stream after a restart, if a reload has changed `source.size`.
 std::optional<StreamInfo> resizedStream(const config::Config& config, StreamInfo stream,
                                         const Setup& started) {
-  const config::Setting* size = config.source.find("size");
-  const config::Setting* before = started.config.source.find("size");
-  if (!size || lowercase(size->value) == "auto" || (before && before->value == size->value))
+  // With the source's own default, for a size that was taken out. A camera's cannot be known yet.
+  const std::vector<SectionState> states = statesOf({.source = config.source}, stream.format);
+  const SectionState::Value* size = findValue(states, "source.size");
+  const SectionState::Value* before = started.value("source.size");
+  if (!size || size->param.get() == "auto" || (before && before->param.get() == size->param.get()))
     return std::nullopt;
-  stream.format.size = config::withOrigin(size->origin, [&] { return parseSize(size->value); });
+  stream.format.size = parseSize(size->param.get());
   stream.format.stride = 0;
   return stream;
 }
@@ -87,10 +89,12 @@ std::vector<SectionState> statesOfFiles(Layers layers, const Setup& now) try {
 std::vector<SectionState> statesAtNextStart(const config::Config& config, const Setup& now,
                                             const Setup& started) {
   const std::string refusal = "nothing was saved, since the next start would fail with ";
+  std::vector<SectionState> states =
+      config::withOrigin(refusal + "the command line's values, which outrank saved ones",
+                         [&] { return now.with(config).sections; });
   if (const std::optional<StreamInfo> resized = resizedStream(config, now.stream, started))
     config::withOrigin(refusal + "the new source.size", [&] { Setup::make(config, *resized); });
-  return config::withOrigin(refusal + "the command line's values, which outrank saved ones",
-                            [&] { return now.with(config).sections; });
+  return states;
 }
 
 }  // namespace
@@ -233,6 +237,8 @@ void Controller::revert(Revert what) {
   if (what != Revert::Live)
     layers.saved =
         what == Revert::LastSave ? layers.store.readPrevious() : masksToKeep(layers.saved, layers.files);
+  if (what == Revert::LastSave)
+    statesAtNextStart(layers.merged(), *current(), *started_);
   apply(layers);
   if (what == Revert::Live)
     return;

@@ -91,6 +91,20 @@ TEST_F(Ctl, SavesNothingThatWouldStopTheNextStart) {
   EXPECT_TRUE(fails(ctl("save"), {"nothing was saved", "32x24"}));
 }
 
+TEST_F(Ctl, ChecksWhatItStoresAgainstASizeThatWasTakenOut) {
+  const std::string sinks = "sinks: [{type: file, path: out.y4m}]\n";
+  write("cam.yaml", "version: 1\nsource: {type: simulated, size: 1400x16}\n" + sinks);
+  start("--set black_level.level=200 --set crop.enabled=true");
+  ok(ctl("set crop.size=1360x16 && ") + ctl("save && ") + ctl("set crop.size=64x16 && ") + ctl("save"));
+  write("cam.yaml", "version: 1\nsource: {type: simulated}\n" + sinks);
+  ok(ctl("reload"));
+  EXPECT_TRUE(fails(ctl("revert --last-save"), {"the new source.size", "1280x720"}));
+  ok(ctl("set crop.size=1360x16"));
+  EXPECT_TRUE(fails(ctl("save"), {"the new source.size", "1280x720"}));
+  ok(ctl("revert && ") + ctl("set black_level.level=10 black_level.white=150"));
+  EXPECT_TRUE(fails(ctl("save"), {"the command line's values"}));
+}
+
 TEST_F(Ctl, AReloadTellsWhatOnlyARestartCanDo) {
   start();
   ok("sed -i 's/{type: file,/{type: file, name: other,/' cam.yaml");
