@@ -48,8 +48,12 @@ LensFiles lensesOf(const Setup& setup) {
 /// The stream after a restart, if a reload has changed `source.size`.
 std::optional<StreamInfo> resizedStream(const config::Config& config, StreamInfo stream,
                                         const Setup& started) {
-  // With the source's own default, for a size that was taken out. A camera's cannot be known yet.
-  const std::vector<SectionState> states = statesOf({.source = config.source}, stream.format);
+  // Auto, or no size, is the source's default. A camera's or a file's cannot be known yet.
+  config::Section source = config.source;
+  std::erase_if(source.settings, [](const config::Setting& setting) {
+    return setting.key == "size" && lowercase(setting.value) == "auto";
+  });
+  const std::vector<SectionState> states = statesOf({.source = source}, stream.format);
   const SectionState::Value* size = findValue(states, "source.size");
   const SectionState::Value* before = started.value("source.size");
   if (!size || size->param.get() == "auto" || (before && before->param.get() == size->param.get()))
@@ -86,15 +90,14 @@ std::vector<SectionState> statesOfFiles(Layers layers, const Setup& now) try {
   return states;
 }
 
-std::vector<SectionState> statesAtNextStart(const config::Config& config, const Setup& now,
-                                            const Setup& started) {
-  const std::string refusal = "nothing was saved, since the next start would fail with ";
-  std::vector<SectionState> states =
-      config::withOrigin(refusal + "the command line's values, which outrank saved ones",
-                         [&] { return now.with(config).sections; });
+std::string refusalOf(std::string_view change, std::string_view cause) {
+  return fmt::format("nothing was {}, since the next start would fail with {}", change, cause);
+}
+
+void checkAtNextSize(const config::Config& config, const Setup& now, const Setup& started,
+                     std::string_view change) {
   if (const std::optional<StreamInfo> resized = resizedStream(config, now.stream, started))
-    config::withOrigin(refusal + "the new source.size", [&] { Setup::make(config, *resized); });
-  return states;
+    config::withOrigin(refusalOf(change, "the new source.size"), [&] { Setup::make(config, *resized); });
 }
 
 }  // namespace
@@ -211,7 +214,10 @@ std::string Controller::save() {
   });
   // A change that overrides the command line stays live, since saved values rank below that.
   const Layers::Settings live = std::exchange(layers.live, {});
-  const std::vector<SectionState> saved = statesAtNextStart(layers.merged(), *now, *started_);
+  const std::vector<SectionState> saved =
+      config::withOrigin(refusalOf("saved", "the command line's values, which outrank saved ones"),
+                         [&] { return now->with(layers.merged()).sections; });
+  checkAtNextSize(layers.merged(), *now, *started_, "saved");
   layers.store.write(layers.saved);
   layers.saved = layers.store.read();
   std::copy_if(live.begin(), live.end(), std::back_inserter(layers.live),
@@ -237,9 +243,10 @@ void Controller::revert(Revert what) {
   if (what != Revert::Live)
     layers.saved =
         what == Revert::LastSave ? layers.store.readPrevious() : masksToKeep(layers.saved, layers.files);
-  if (what == Revert::LastSave)
-    statesAtNextStart(layers.merged(), *current(), *started_);
-  apply(layers);
+  Setup reverted = current()->with(layers.merged());
+  if (what != Revert::Live)
+    checkAtNextSize(reverted.config, reverted, *started_, "reverted");
+  commit(layers, std::move(reverted));
   if (what == Revert::Live)
     return;
   // Only now, since the change could have been refused.

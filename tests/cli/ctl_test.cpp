@@ -91,18 +91,31 @@ TEST_F(Ctl, SavesNothingThatWouldStopTheNextStart) {
   EXPECT_TRUE(fails(ctl("save"), {"nothing was saved", "32x24"}));
 }
 
-TEST_F(Ctl, ChecksWhatItStoresAgainstASizeThatWasTakenOut) {
-  const std::string sinks = "sinks: [{type: file, path: out.y4m}]\n";
-  write("cam.yaml", "version: 1\nsource: {type: simulated, size: 1400x16}\n" + sinks);
-  start("--set black_level.level=200 --set crop.enabled=true");
+TEST_F(Ctl, ChecksWhatItStoresAgainstTheSourcesDefaultSize) {
+  const auto configure = [&](const std::string& size) {
+    write("cam.yaml",
+          "version: 1\nsource: {type: simulated" + size +
+              "}\nsinks: [{type: file, path: out.y4m}]\nset: {crop.enabled: true, crop.size: 1380x16}\n");
+  };
+  configure(", size: 1400x16");
+  start("--set black_level.level=200");
   ok(ctl("set crop.size=1360x16 && ") + ctl("save && ") + ctl("set crop.size=64x16 && ") + ctl("save"));
-  write("cam.yaml", "version: 1\nsource: {type: simulated}\n" + sinks);
-  ok(ctl("reload"));
-  EXPECT_TRUE(fails(ctl("revert --last-save"), {"the new source.size", "1280x720"}));
-  ok(ctl("set crop.size=1360x16"));
-  EXPECT_TRUE(fails(ctl("save"), {"the new source.size", "1280x720"}));
-  ok(ctl("revert && ") + ctl("set black_level.level=10 black_level.white=150"));
+  const std::string readSaved = "cat state/ispd/tuning$(pwd -P)/cam.yaml";
+  const std::string saved = ok(readSaved);
+  for (const char* size : {"", ", size: auto"}) {
+    configure(size);
+    ok(ctl("reload"));
+    for (const char* revert : {"revert --last-save", "revert --all"})
+      EXPECT_TRUE(fails(ctl(revert), {"nothing was reverted", "the new source.size", "1280x720"})) << size;
+    EXPECT_TRUE(holds(ok(ctl("get crop.size")), {"64x16"}));
+    ok(ctl("set crop.size=1360x16"));
+    EXPECT_TRUE(fails(ctl("save"), {"nothing was saved", "the new source.size", "1280x720"})) << size;
+    ok(ctl("revert"));
+  }
+  ok(ctl("set black_level.level=10 black_level.white=150"));
   EXPECT_TRUE(fails(ctl("save"), {"the command line's values"}));
+  EXPECT_EQ(ok(readSaved), saved);
+  ok(ctl("revert && ") + ctl("set crop.size=32x16 && ") + ctl("save && ") + ctl("revert --last-save"));
 }
 
 TEST_F(Ctl, AReloadTellsWhatOnlyARestartCanDo) {
