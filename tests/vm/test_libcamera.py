@@ -1,5 +1,6 @@
 """The libcamera source, on vimc."""
 
+import signal
 import subprocess
 import unittest
 from pathlib import Path
@@ -122,16 +123,22 @@ class RawCamera(unittest.TestCase):
             self.assertIn("is busy", check("").stderr)
             self.assertIn(": 1", lab.run("v4l2-ctl", "-d", sensor, "-C", "vertical_flip"))
 
-            # libcamera must be survived whether or not udev tells it of the loss.
-            for udev_is_late in (False, True):
-                if udev_is_late:
-                    lab.run("udevadm", "control", "--stop-exec-queue")
+            (DRIVER / "unbind").write_text("vimc.0")
+            lab.wait_until(lambda: not shows_bars(reader.frames[-1], WIDTH), "the placeholder")
+            (DRIVER / "bind").write_text("vimc.0")
+            wait_for_bars(reader)
+
+            # The sensor may be back, and udev have said so, before ispd sees that it was gone.
+            for _ in range(3):
+                daemon.process.send_signal(signal.SIGSTOP)
                 try:
-                    (DRIVER / "unbind").write_text("vimc.0")
-                    lab.wait_until(lambda: not shows_bars(reader.frames[-1], WIDTH), "the placeholder")
+                    for action in "unbind", "bind":
+                        (DRIVER / action).write_text("vimc.0")
+                    lab.run("udevadm", "settle")
                 finally:
-                    lab.run("udevadm", "control", "--start-exec-queue")
-                (DRIVER / "bind").write_text("vimc.0")
+                    daemon.process.send_signal(signal.SIGCONT)
+                lab.wait_until(lambda: sensor_streams() or daemon.process.poll(), "a new stream")
+                self.assertIsNone(daemon.process.poll(), daemon.log)
                 wait_for_bars(reader)
             self.assertTrue(reader.connected)
 

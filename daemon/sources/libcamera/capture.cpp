@@ -109,8 +109,8 @@ Capture::Capture(const LibcameraRequest& request)
 }
 
 Capture::~Capture() {
-  // libcamera aborts if it stops a camera that has gone, unless udev has told it first. Any call through its
-  // thread then serves to wait until that has done with our requests.
+  // libcamera aborts if it stops a camera that has gone. Any call through its thread then serves to wait
+  // until that has done with our requests.
   if (isUnplugged())
     camera_->invokeMethod(&lc::Camera::release, lc::ConnectionTypeBlocking);
   else

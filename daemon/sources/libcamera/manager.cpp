@@ -3,10 +3,13 @@
 #include <libcamera/logging.h>
 #include <libcamera/property_ids.h>
 #include <libcamera/version.h>
+#include <linux/netlink.h>
+#include <sys/socket.h>
 
 #include <algorithm>
 #include <cstdlib>
 #include <cstring>
+#include <filesystem>
 #include <map>
 
 #include "daemon/devices/udev.h"
@@ -43,6 +46,24 @@ void requireIdleSensor(const v4l2::Survey& survey, const std::string& name) {
     throw Error("{}", refusals.begin()->second);
 }
 
+/// Most pipeline handlers never remove a camera that has gone, and libcamera aborts when udev announces it
+/// again. Each attempt to open a camera has a new manager, so none needs udev's events. libcamera has no
+/// switch for them, but its monitor is the only one in the process.
+void muteUdevMonitor() {
+  constexpr int kUdevGroup = 2;
+  const auto has = [](int fd, int option, int wanted) {
+    int value = 0;
+    socklen_t size = sizeof value;
+    return getsockopt(fd, SOL_SOCKET, option, &value, &size) == 0 && value == wanted;
+  };
+  std::error_code ignored;
+  for (const auto& entry : std::filesystem::directory_iterator("/proc/self/fd", ignored)) {
+    const int fd = std::stoi(entry.path().filename());
+    if (has(fd, SO_DOMAIN, AF_NETLINK) && has(fd, SO_PROTOCOL, NETLINK_KOBJECT_UEVENT))
+      setsockopt(fd, SOL_NETLINK, NETLINK_DROP_MEMBERSHIP, &kUdevGroup, sizeof kUdevGroup);
+  }
+}
+
 }  // namespace
 
 LibcameraManager::LibcameraManager(std::string name) : name_(std::move(name)) {
@@ -55,6 +76,7 @@ LibcameraManager::LibcameraManager(std::string name) : name_(std::move(name)) {
   manager_ = std::make_unique<lc::CameraManager>();
   if (const int result = manager_->start(); result < 0)
     throw Error("libcamera cannot start: {}", std::strerror(-result));
+  muteUdevMonitor();
 }
 
 std::shared_ptr<lc::Camera> LibcameraManager::find() const {
