@@ -58,7 +58,10 @@ std::optional<StreamInfo> resizedStream(const config::Config& config, StreamInfo
   const SectionState::Value* before = started.value("source.size");
   if (!size || size->param.get() == "auto" || (before && before->param.get() == size->param.get()))
     return std::nullopt;
-  stream.format.size = parseSize(size->param.get());
+  const Size next = parseSize(size->param.get());
+  if (next == stream.format.size)
+    return std::nullopt;
+  stream.format.size = next;
   stream.format.stride = 0;
   return stream;
 }

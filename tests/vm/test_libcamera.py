@@ -137,8 +137,8 @@ class RawCamera(unittest.TestCase):
                     lab.run("udevadm", "settle")
                 finally:
                     daemon.process.send_signal(signal.SIGCONT)
-                lab.wait_until(lambda: sensor_streams() or daemon.process.poll(), "a new stream")
-                self.assertIsNone(daemon.process.poll(), daemon.log)
+                lab.wait_until(lambda: sensor_streams() or not daemon.running, "a new stream")
+                self.assertTrue(daemon.running, daemon.log)
                 wait_for_bars(reader)
             self.assertTrue(reader.connected)
 
