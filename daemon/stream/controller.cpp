@@ -13,6 +13,7 @@
 #include "daemon/sensors/lookup.h"
 #include "daemon/settings/privacy.h"
 #include "daemon/stream/live_calibration.h"
+#include "daemon/stream/next_start.h"
 #include "isp/base/log.h"
 #include "isp/base/text.h"
 
@@ -45,41 +46,6 @@ LensFiles lensesOf(const Setup& setup) {
   return lenses;
 }
 
-/// The stream after a restart, if a reload has changed `source.size`.
-std::optional<StreamInfo> resizedStream(const config::Config& config, StreamInfo stream,
-                                        const Setup& started) {
-  // Auto, or no size, is the source's default. A camera's or a file's cannot be known yet.
-  config::Section source = config.source;
-  std::erase_if(source.settings, [](const config::Setting& setting) {
-    return setting.key == "size" && lowercase(setting.value) == "auto";
-  });
-  const std::vector<SectionState> states = statesOf({.source = source}, stream.format);
-  const SectionState::Value* size = findValue(states, "source.size");
-  const SectionState::Value* before = started.value("source.size");
-  if (!size || size->param.get() == "auto" || (before && before->param.get() == size->param.get()))
-    return std::nullopt;
-  const Size next = parseSize(size->param.get());
-  if (next == stream.format.size)
-    return std::nullopt;
-  stream.format.size = next;
-  stream.format.stride = 0;
-  return stream;
-}
-
-/// Files for another capture size may be right, and yet not suit the stream that runs.
-Setup setupForReload(const config::Config& config, const StreamInfo& stream, const Setup& started,
-                     int sensorVersion) try {
-  return Setup::make(config, stream, sensorVersion);
-} catch (const InputError& error) {
-  const std::optional<StreamInfo> resized = resizedStream(config, stream, started);
-  if (!resized)
-    throw;
-  // If they do not suit that size either, this says why.
-  Setup::make(config, *resized);
-  throw InputError("{}; the new source.size needs a restart, and until then the files must suit {}",
-                   error.what(), toString(stream.format.size));
-}
-
 /// The files may have a bad value that something hides. Then only their masks count, which a saved copy would
 /// pin.
 std::vector<SectionState> statesOfFiles(Layers layers, const Setup& now) try {
@@ -91,16 +57,6 @@ std::vector<SectionState> statesOfFiles(Layers layers, const Setup& now) try {
       statesOf({.privacy = layers.files.privacy, .source = now.config.source}, now.stream.format);
   std::erase_if(states, [](const SectionState& state) { return state.type != "privacy"; });
   return states;
-}
-
-std::string refusalOf(std::string_view change, std::string_view cause) {
-  return fmt::format("nothing was {}, since the next start would fail with {}", change, cause);
-}
-
-void checkAtNextSize(const config::Config& config, const Setup& now, const Setup& started,
-                     std::string_view change) {
-  if (const std::optional<StreamInfo> resized = resizedStream(config, now.stream, started))
-    config::withOrigin(refusalOf(change, "the new source.size"), [&] { Setup::make(config, *resized); });
 }
 
 }  // namespace
