@@ -19,8 +19,7 @@ typedef struct {
   float step_scale;    // The share of the residual that a step aims to remove.
   float to_scale;      // With TO_HISTORY, these bring `to` to the exposure of `from`.
   float to_offset;
-  float
-      unchanged;  // For flow_watch.h: the mean squared difference that is no change. Under 0, all is change.
+  float unchanged;  // The mean squared difference that flow_watch.h lets pass. Under 0, it marks all.
 } LucasKanadeParams;
 
 typedef struct {

@@ -76,6 +76,18 @@ TEST(Views, LineUpWithTheResult) {
   EXPECT_EQ(std::ranges::max(frameOf(View::Before).bytes), std::ranges::max(frameOf(View::After).bytes));
 }
 
+TEST(Views, CropAndEnlargeRawFramesAsSuperResolutionDoes) {
+  config::Config config;
+  config.set({"superres.enabled", "true"});
+  config.set({"superres.roi", "20x16"});
+  const FrameFormat input = formatOf("SRGGB10", {64, 48});
+  PlannedChain chain = planChain(config, input, {});
+  addViews(chain, input, Views().set(indexOf(View::Before)));
+  const std::vector<PassSummary> passes = chain.plan.passes();
+  EXPECT_EQ(std::ranges::count(passes, Size{20, 16}, &PassSummary::size), 1);
+  EXPECT_EQ(passes.back().size, (Size{40, 32}));
+}
+
 TEST(Views, ShowThePartThatSuperResolutionEnlarges) {
   const ScratchFolder folder;
   std::ofstream(folder / "cam.yaml") << "version: 1\nstages:\n"
